@@ -1,1 +1,3 @@
+//! Reference solutions of the bundled assignments.
 
+pub mod random;
