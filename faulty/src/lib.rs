@@ -1,1 +1,4 @@
+//! The catalogues of the bundled assignments: a file per task.
 
+pub mod craps;
+pub mod hw5;

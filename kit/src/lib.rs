@@ -1,1 +1,21 @@
+//! What Rust variants, checks and submissions share with the grader: values, seeded randomness
+//! and the protocol of a run.
 
+pub mod callee;
+pub mod caller;
+pub mod catalogue;
+pub mod channel;
+pub mod checks;
+pub mod course;
+pub mod protocol;
+pub mod random;
+mod repr;
+mod value;
+mod wire;
+
+pub use protocol::Raised;
+pub use repr::{Arguments, shorten};
+pub use value::{Other, Value};
+
+/// What a call comes to: a value or an exception.
+pub type Answer = Result<Value, Raised>;

@@ -1,0 +1,7 @@
+//! The checks of hw5.
+
+use faultmark_kit::checks::Group;
+
+pub fn checks() -> Vec<Group> {
+    Vec::new()
+}
