@@ -1,0 +1,121 @@
+//! What all the cells of one grader share.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tempfile::TempDir;
+
+use crate::janitor::Janitor;
+use crate::{Cell, Protection, folder};
+
+pub(crate) const PREFIX: &str = "faultmark-";
+
+/// A private scratch folder, and the janitor that removes it.
+pub struct Sandbox {
+    protection: Protection,
+    pub(crate) janitor: Arc<Janitor>,
+    pub(crate) root: TempDir,
+    scratch: PathBuf,
+    private: Mutex<Vec<PathBuf>>,
+}
+
+impl Sandbox {
+    /// `janitor` is a command that calls [`crate::janitor_main`].
+    pub fn new(protection: Protection, janitor: Command) -> io::Result<Self> {
+        let temp = std::env::temp_dir();
+        let root = temp
+            .canonicalize()
+            .and_then(|temp| tempfile::Builder::new().prefix(PREFIX).tempdir_in(temp));
+        let root = root.map_err(|error| {
+            let advice = "set TMPDIR to a folder that you can write to";
+            io::Error::new(
+                error.kind(),
+                format!("cannot make a folder in {}: {error}; {advice}", temp.display()),
+            )
+        })?;
+        let janitor = Arc::new(Janitor::start(janitor, root.path())?);
+        let scratch = root.path().join("files");
+        fs::create_dir(&scratch)?;
+        // Other user ids must pass through to reach their cells, but may not look around.
+        let mode = if protection == Protection::UserId { 0o711 } else { 0o700 };
+        for path in [root.path(), &scratch] {
+            fs::set_permissions(path, Permissions::from_mode(mode))?;
+        }
+        Ok(Self {
+            protection,
+            janitor,
+            private: Mutex::new(vec![root.path().to_owned()]),
+            root,
+            scratch,
+        })
+    }
+
+    pub fn protection(&self) -> Protection {
+        self.protection
+    }
+
+    /// For the engine's own files. Under [`Protection::UserId`] any cell can read those whose names it knows,
+    /// unless they are kept private.
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    /// Keeps an existing file or folder from confined processes. Returns whether that took a change to its mode.
+    pub fn keep_private(&self, path: &Path) -> io::Result<bool> {
+        let explain = |error: io::Error| {
+            io::Error::new(
+                error.kind(),
+                format!("cannot keep {} from submissions: {error}", path.display()),
+            )
+        };
+        let path = path.canonicalize().map_err(explain)?;
+        match self.protection {
+            Protection::Landlock => {
+                self.private.lock().unwrap_or_else(PoisonError::into_inner).push(path)
+            }
+            Protection::UserId if others_can_reach(&path) => {
+                let mode = fs::metadata(&path)?.permissions().mode();
+                fs::set_permissions(&path, Permissions::from_mode(mode & !0o007))
+                    .map_err(explain)?;
+                return Ok(true);
+            }
+            Protection::UserId | Protection::LimitsOnly => {}
+        }
+        Ok(false)
+    }
+
+    pub fn cell(&self) -> io::Result<Cell<'_>> {
+        Cell::new(self)
+    }
+
+    /// Refuses to make `root` readable if something private lies within it.
+    pub(crate) fn check_readable(&self, root: &Path) -> io::Result<()> {
+        let private = self.private.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(exposed) = private.iter().find(|path| path.starts_with(root)) else {
+            return Ok(());
+        };
+        let (exposed, root) = (exposed.display(), root.display());
+        let message = format!(
+            "submissions could read {exposed}, as they need {root} to run; move it out of there"
+        );
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, message))
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        let _ = folder::remove(self.root.path());
+    }
+}
+
+/// Whether a user who owns nothing has any access to `path`.
+pub(crate) fn others_can_reach(path: &Path) -> bool {
+    let grants = |path: &Path, bits| {
+        fs::metadata(path).is_ok_and(|found| found.permissions().mode() & bits != 0)
+    };
+    grants(path, 0o007) && path.ancestors().skip(1).all(|folder| grants(folder, 0o001))
+}
