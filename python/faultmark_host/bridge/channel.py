@@ -1,0 +1,66 @@
+"""Messages on a socket: a little-endian u32 length, then that much JSON."""
+
+from __future__ import annotations
+
+import _json
+import posix
+
+from .errors import CannotCross
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+LARGEST_MESSAGE = 16 << 20
+HEADER = 4
+
+
+class _Dialect:
+    """What the C scanner asks of a `json.JSONDecoder`, which is slow to import."""
+
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+_accelerator: Any = _json
+_scan = _accelerator.make_scanner(_Dialect)
+_write = _accelerator.make_encoder(
+    None, None, _json.encode_basestring, None, ":", ",", False, False, False
+)
+
+
+class Channel:
+    """One end of a run. A message is a dict with one key, such as `{"begin": "test_sum"}`."""
+
+    def __init__(self, fd: int) -> None:
+        self.fd = fd
+        self._unread = bytearray()
+
+    def send(self, message: dict[str, Any]) -> None:
+        body = "".join(_write(message, 0)).encode("utf-8", "replace")
+        if len(body) > LARGEST_MESSAGE:
+            raise CannotCross("a value of more than 16 MiB")
+        frame = len(body).to_bytes(HEADER, "little") + body
+        while frame:
+            frame = frame[posix.write(self.fd, frame) :]
+
+    def receive(self) -> dict[str, Any]:
+        """The next message. Raises `EOFError` once the engine has hung up."""
+        length = int.from_bytes(self._take(HEADER), "little")
+        if length > LARGEST_MESSAGE:
+            raise EOFError("the engine sent something that is not a message")
+        message: dict[str, Any] = _scan(self._take(length).decode(), 0)[0]
+        return message
+
+    def _take(self, count: int) -> bytearray:
+        unread = self._unread
+        while len(unread) < count:
+            chunk = posix.read(self.fd, 1 << 16)
+            if not chunk:
+                raise EOFError("the engine hung up")
+            unread += chunk
+        taken = unread[:count]
+        del unread[:count]
+        return taken
