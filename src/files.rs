@@ -1,0 +1,48 @@
+//! Sets of files, as pairs of a relative path and its bytes.
+
+use anyhow::{Context, Result};
+use std::fs;
+use std::path::Path;
+
+pub fn digest<P: AsRef<Path>, B: AsRef<[u8]>>(
+    files: impl IntoIterator<Item = (P, B)>,
+) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for (path, bytes) in files {
+        for part in [path.as_ref().as_os_str().as_encoded_bytes(), bytes.as_ref()] {
+            hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+        }
+    }
+    hasher.finalize()
+}
+
+/// Writes the files below `folder`, making folders as needed.
+pub fn write<P: AsRef<Path>, B: AsRef<[u8]>>(
+    folder: &Path,
+    files: impl IntoIterator<Item = (P, B)>,
+) -> Result<()> {
+    for (path, bytes) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, bytes))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// Like [`write`], for a user's folder: writes nothing if that would replace a file that differs.
+pub fn write_new<P: AsRef<Path>, B: AsRef<[u8]>>(
+    folder: &Path,
+    files: impl IntoIterator<Item = (P, B)>,
+) -> Result<()> {
+    let files: Vec<_> = files.into_iter().collect();
+    for (path, bytes) in &files {
+        let path = folder.join(path);
+        anyhow::ensure!(
+            !path.exists() || fs::read(&path).is_ok_and(|present| present == bytes.as_ref()),
+            "{} is already there, and nothing was written; choose a new folder",
+            path.display()
+        );
+    }
+    write(folder, files)
+}
