@@ -1,0 +1,1 @@
+"""Runs Python submissions and courses for the Faultmark engine."""

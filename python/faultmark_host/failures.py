@@ -1,0 +1,88 @@
+"""Describes how a student's test failed, as the protocol's `Failure`."""
+
+from __future__ import annotations
+
+from . import text
+from .bridge import CannotCross, raised_remotely
+from .bridge.errors import message_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from types import CodeType, FrameType
+    from typing import Any
+
+    Failure = dict[str, Any]
+    # The student's code that was running, outermost first, each with its line.
+    Trail = list[tuple[CodeType, int]]
+
+SHOWN = 200
+_LONGEST_MESSAGE = 1000
+
+
+def shorten(words: str, limit: int = SHOWN) -> str:
+    return words if len(words) <= limit else words[: limit - 1] + "…"
+
+
+def show(value: object) -> str:
+    try:
+        return shorten(repr(value))
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+def summary(error: BaseException) -> str:
+    message = shorten(message_of(error), _LONGEST_MESSAGE)
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+
+
+def trail_of(error: BaseException, folder: str) -> Trail:
+    trail, traceback = [], error.__traceback__
+    while traceback:
+        trail.append((traceback.tb_frame.f_code, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    return _within(trail, folder)
+
+
+def trail_to(frame: FrameType | None, folder: str) -> Trail:
+    trail = []
+    while frame:
+        trail.append((frame.f_code, frame.f_lineno))
+        frame = frame.f_back
+    return _within(trail[::-1], folder)
+
+
+def _within(trail: Trail, folder: str) -> Trail:
+    """A report names one file, so this keeps to the first of the student's that was entered."""
+    own = [(code, line) for code, line in trail if line and code.co_filename.startswith(folder)]
+    return [(code, line) for code, line in own if code.co_filename == own[0][0].co_filename]
+
+
+def line_of(error: BaseException, folder: str) -> int | None:
+    trail = trail_of(error, folder)
+    return trail[-1][1] if trail else None
+
+
+def located(cause: str, message: str, trail: Trail) -> Failure:
+    failure: Failure = {"cause": cause, "message": message}
+    if trail:
+        code, line = trail[-1]
+        failure.update(line=line, code=text.line_of(code.co_filename, line))
+    return failure
+
+
+def describe(error: BaseException, folder: str, own_tasks: Container[str] = ()) -> Failure:
+    """`own_tasks` names the functions under test, where they run in this process."""
+    trail = trail_of(error, folder)
+    if isinstance(error, CannotCross):
+        return located("unclear", str(error), trail)
+    if raised_remotely(error) or any(code.co_name in own_tasks for code, _ in trail):
+        return located("callee", summary(error), trail)
+    if isinstance(error, AssertionError) or type(error).__name__ == "Failed":
+        # The line that calls a helper such as check(got, expected) says more than the helper's.
+        while len(trail) > 1 and trail[-1][0].co_argcount:
+            trail.pop()
+        return located("assertion", summary(error), trail)
+    if isinstance(error, SystemExit):
+        return located("blew-up", "SystemExit: the test ended the program", trail)
+    return located("blew-up", summary(error), trail)

@@ -1,0 +1,35 @@
+"""Jobs on a submission whose tasks are single functions, each with a test function."""
+
+from __future__ import annotations
+
+from .. import libraries
+from .loader import install
+from .probe import Probe
+from .serving import Server
+from .submission import Submission
+from .testing import TestRun
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..bridge import Channel
+
+
+def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
+    """Does all that needs no student code to run, and returns what does a job."""
+    submission = Submission(setup)
+    libraries.preload(submission.compile_all())
+    install(submission)
+
+    def run(channel: Channel, job: Any) -> None:
+        ((kind, details),) = job.items()
+        if kind == "probe":
+            Probe(channel, submission, details["source"]).report()
+        elif kind == "test":
+            TestRun(channel, submission, details).report()
+        else:
+            Server(channel, submission, details["source"]).serve()
+
+    return run

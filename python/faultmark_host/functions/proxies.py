@@ -1,0 +1,191 @@
+"""What the names of tasks hold while a test runs: functions that ask the callee."""
+
+from __future__ import annotations
+
+from _thread import RLock
+
+from ..bridge import Peer, Stopped, raised_remotely
+from ..failures import shorten, show, summary
+from .loader import Loader
+from .signature import Signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..bridge import Channel
+    from .loader import Function, Namespace
+    from .submission import Submission
+
+
+class Proxy:
+    """One task as a test sees it. Nothing in it depends on the variant that answers."""
+
+    def __init__(self, caller: Caller, name: str, task: str) -> None:
+        self.name, self.task = name, task
+        # The keys of the answers given ahead and not yet taken, the next one last.
+        self.pending: list[str] = []
+        # Each place where a test may put its own helper: the scope, the name, and the usual value.
+        self.watched: list[tuple[Namespace, str, object]] = []
+        self.watched_helpers: list[str] = []
+        self._caller = caller
+        self._keys: list[str] = []
+        self._values: list[Any] = []
+        self._signature: tuple[object, Signature] | None = None
+        self.function = self._make_function()
+
+    def _make_function(self) -> Function:
+        pending, values, watched, caller = self.pending, self._values, self.watched, self._caller
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            if pending and not kwargs and pending[-1] == (repr(args) if args else "()"):
+                for scope, name, usual in watched:
+                    if name not in scope or scope[name] is not usual:
+                        break
+                else:
+                    del pending[-1]
+                    caller.last = self
+                    return values[len(pending)]
+            return self._call(args, kwargs)
+
+        function.__name__ = function.__qualname__ = self.name
+        return function
+
+    def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        self._caller.before_task()
+        own = self._caller.defined.get(self.name)
+        if self._signature is None or self._signature[0] is not own:
+            self._signature = own, Signature(own)
+        with self._caller.lock:
+            return self._signature[1].call(self._send, args, kwargs)
+
+    def _send(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        replacements = {
+            helper: (scope, name)
+            for (scope, name, usual), helper in zip(self.watched, self.watched_helpers)
+            if scope.get(name, usual) is not usual
+        }
+        if self.pending and not (replacements or kwargs) and self.pending[-1] == repr(args):
+            del self.pending[-1]
+            self._caller.last = self
+            return self._values[len(self.pending)]
+        self.drop_ahead()
+        return self._caller.call(self, args, kwargs, replacements)
+
+    def accept_ahead(self, keys: list[str], values: list[Any]) -> None:
+        self.drop_ahead()
+        if keys:
+            self._keys = (keys * (len(values) // len(keys) + 1))[: len(values)][::-1]
+            self._values[:] = values[::-1]
+            self.pending[:] = self._keys
+
+    def drop_ahead(self) -> None:
+        if self.pending:
+            self._caller.channel.send({"unused": [self.task, len(self.pending)]})
+            del self._keys[: len(self.pending)], self._values[: len(self.pending)], self.pending[:]
+
+    def describe(self) -> tuple[str, str]:
+        """The last call that took an answer given ahead, and what it returned."""
+        key, value = self._keys[len(self.pending)], self._values[len(self.pending)]
+        return f"{self.name}({shorten(key[1:-1].removesuffix(','))})", f"returned {show(value)}"
+
+
+class Exchange:
+    """A call that went to the callee, kept for the report of a failure."""
+
+    def __init__(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self._name, self._kwargs = name, kwargs
+        self._args = [each[:] if type(each) is list else each for each in args]
+        self.returned: object = None
+        self.error: BaseException | None = None
+
+    def describe(self) -> tuple[str, str]:
+        named = [f"{key}={show(value)}" for key, value in self._kwargs.items()]
+        call = f"{self._name}({shorten(', '.join([*map(show, self._args), *named]))})"
+        if self.error is None:
+            return call, f"returned {show(self.returned)}"
+        return call, str(self.error) if is_stop(self.error) else f"raised {summary(self.error)}"
+
+
+def is_stop(error: BaseException) -> bool:
+    return isinstance(error, Stopped) and raised_remotely(error) is not None
+
+
+class Caller(Loader):
+    """Loads a file with every task bound to the callee, unless it is to run on its own code."""
+
+    def __init__(
+        self, channel: Channel, submission: Submission, source: dict[str, Any], own_code: bool
+    ) -> None:
+        super().__init__(submission, source)
+        self.channel = channel
+        self.peer = Peer(channel, self._replacement)
+        self.peer.on_other = self._accept_ahead
+        self.lock = RLock()
+        self.last: Proxy | Exchange | None = None
+        tasks = {} if own_code else submission.tasks
+        self._by_task = {task: Proxy(self, name, task) for name, task in tasks.items()}
+        self.proxies = {proxy.name: proxy.function for proxy in self._by_task.values()}
+        self._usual = {
+            helper: scope[member] for helper, (scope, member) in submission.library_helpers.items()
+        }
+        self._replacements: dict[str, tuple[Namespace, str]] = {}
+
+    def on_stopped(self, error: BaseException) -> None:
+        """Told that the callee hung or died, before the student's code can catch that."""
+        raise NotImplementedError
+
+    def loaded(self) -> None:
+        super().loaded()
+        places = {
+            task: [(scope, proxy.name, proxy.function) for scope in self.namespaces]
+            for task, proxy in self._by_task.items()
+        }
+        for helper, (module, member) in self.submission.library_helpers.items():
+            usual = self._usual[helper]
+            copies = [scope for scope in self.namespaces if scope.get(member) is usual]
+            places[helper] = [(scope, member, usual) for scope in (module, *copies)]
+        for task, proxy in self._by_task.items():
+            helpers = self.submission.helpers_of(task)
+            proxy.watched[:] = [place for each in helpers for place in places.get(each, ())]
+            proxy.watched_helpers = [each for each in helpers for _ in places.get(each, ())]
+
+    def call(
+        self,
+        proxy: Proxy,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        replacements: dict[str, tuple[Namespace, str]],
+    ) -> Any:
+        if replacements:
+            self.drop_ahead()
+        exchange = Exchange(proxy.name, args, kwargs)
+        outer, self._replacements = self._replacements, replacements
+        try:
+            exchange.returned = self.peer.call(proxy.task, args, kwargs, list(replacements))
+        except BaseException as error:
+            exchange.error, self.last = error, exchange
+            if is_stop(error):
+                self.on_stopped(error)
+            raise
+        finally:
+            self._replacements = outer
+        self.last = exchange
+        return exchange.returned
+
+    def drop_ahead(self) -> None:
+        for proxy in self._by_task.values():
+            proxy.drop_ahead()
+
+    def _replacement(self, helper: str, replaced: list[str]) -> Callable[..., Any]:
+        scope, name = self._replacements[helper]
+        function: Function = scope[name]
+        return function
+
+    def _accept_ahead(self, message: dict[str, Any]) -> None:
+        ahead = message["ahead"]
+        values = ahead["values"]
+        if not {dict, list}.isdisjoint(map(type, values)):
+            values = [self.peer.decode(value) for value in values]
+        self._by_task[ahead["name"]].accept_ahead(ahead["keys"], values)

@@ -1,0 +1,144 @@
+"""A student's file as separate top-level statements, and which of them a job needs."""
+
+from __future__ import annotations
+
+import _ast
+
+from .. import text
+from .usage import FUNCTIONS, Usage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Container, Iterable, Iterator
+    from types import CodeType
+    from typing import Any
+
+_LAZY_ANNOTATIONS = 0x1000000
+_FILE_WORDS = set(
+    "open write_text write_bytes touch mkdir makedirs copyfile copy2 remove unlink rename".split()
+)
+
+
+class Statement:
+    def __init__(self, node: Any, path: str, identity: str, flags: int) -> None:
+        self.id = identity
+        self.path = path
+        self.line: int = node.lineno
+        self.usage = Usage([node])
+        self.code = _compile(node, path, flags)
+        self.is_assignment = isinstance(node, (_ast.Assign, _ast.AnnAssign))
+        self.is_import = isinstance(node, (_ast.Import, _ast.ImportFrom))
+        self.function: str | None = node.name if isinstance(node, FUNCTIONS) else None
+        # A function without its decorators and annotations, for when those fail.
+        self.bare: CodeType | None = None
+        # Whether it is a definition that evaluates nothing, and so can neither fail nor hang.
+        self.is_instant = self.code.co_names == (self.function,)
+        if self.function and not self.is_instant:
+            node.decorator_list = []
+            self.bare = _compile(node, path, _LAZY_ANNOTATIONS)
+        # These three count the functions that it may call too, short of tasks and tests.
+        self.mentions = set(self.usage.reads)
+        self.writes = self.usage.binds | self.usage.fills
+        self.touches_files = False
+
+
+class File:
+    """`is_graded` tells the names of tasks and tests."""
+
+    def __init__(self, path: str, name: str, is_graded: Callable[[str], bool]) -> None:
+        self.statements: list[Statement] = []
+        # The ids of those under `if __name__ == "__main__":`.
+        self.guarded: set[str] = set()
+        try:
+            self._split(path, name)
+        except SyntaxError as error:
+            raise text.explain(error, path) from None
+        except (RecursionError, MemoryError, ValueError):
+            raise text.Unreadable(
+                "The code is nested too deeply for Python. Split it up."
+            ) from None
+        self.graded = {name for each in self.statements for name in each.writes if is_graded(name)}
+        self._follow_calls()
+        self._writers = _by_name(self.statements, lambda each: each.writes)
+
+    def _split(self, path: str, name: str) -> None:
+        tree: Any = compile(text.read(path), path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+        flags = 0
+        for node, guarded in _flatten(tree.body, False):
+            identity = f"{name}:{node.lineno}:{len(self.statements)}"
+            statement = Statement(node, path, identity, flags)
+            flags |= statement.code.co_flags & _LAZY_ANNOTATIONS
+            self.statements.append(statement)
+            if guarded:
+                self.guarded.add(identity)
+
+    def _follow_calls(self) -> None:
+        definitions = _by_name(
+            (each for each in self.statements if not each.is_import),
+            lambda each: each.usage.binds - self.graded,
+        )
+        for statement in self.statements:
+            if statement.function:
+                continue
+            members = set(statement.usage.members)
+            for callee in _reach(statement.mentions, definitions):
+                statement.writes |= callee.usage.writes_later
+                members |= callee.usage.members
+            statement.touches_files = not _FILE_WORDS.isdisjoint(members | statement.mentions)
+
+    def needed(self, wanted: set[str], supplied: Container[str]) -> set[Statement]:
+        """The statements behind the wanted names, which grow by all that those read."""
+        wanted.add("*")
+        return _reach(wanted, self._writers, supplied)
+
+
+def _by_name(
+    statements: Iterable[Statement], names: Callable[[Statement], set[str]]
+) -> dict[str, list[Statement]]:
+    index: dict[str, list[Statement]] = {}
+    for statement in statements:
+        for name in names(statement):
+            index.setdefault(name, []).append(statement)
+    return index
+
+
+def _reach(
+    names: set[str], index: dict[str, list[Statement]], ends: Container[str] = ()
+) -> set[Statement]:
+    reached: set[Statement] = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        for statement in () if name in ends else index.get(name, ()):
+            if statement not in reached:
+                reached.add(statement)
+                pending += statement.usage.reads - names
+                names |= statement.usage.reads
+    return reached
+
+
+def _compile(node: Any, path: str, flags: int) -> CodeType:
+    module: Any = _ast.Module([node], [])
+    code: CodeType = compile(module, path, "exec", flags, dont_inherit=True)
+    return code
+
+
+def _flatten(nodes: list[Any], guarded: bool) -> Iterator[tuple[Any, bool]]:
+    """Takes apart a main guard and `import a, b`, so that each part fails by itself."""
+    for node in nodes:
+        if isinstance(node, _ast.If) and _is_main_guard(node.test):
+            yield from _flatten(node.orelse, guarded)
+            yield from _flatten(node.body, True)
+        elif isinstance(node, _ast.Import):
+            place = {name: getattr(node, name) for name in node._attributes}
+            yield from ((_ast.Import([alias], **place), guarded) for alias in node.names)
+        else:
+            yield node, guarded
+
+
+def _is_main_guard(test: Any) -> bool:
+    if not (isinstance(test, _ast.Compare) and isinstance(test.ops[0], _ast.Eq)):
+        return False
+    sides = [test.left, *test.comparators]
+    words = [getattr(side, "id", None) or getattr(side, "value", None) for side in sides]
+    return words in (["__name__", "__main__"], ["__main__", "__name__"])

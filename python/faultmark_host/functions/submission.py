@@ -1,0 +1,79 @@
+"""The student's folder, and what the assignment calls things in it."""
+
+from __future__ import annotations
+
+import _warnings
+import os
+
+from ..text import Unreadable
+from .source import File
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Submission:
+    def __init__(self, setup: dict[str, Any]) -> None:
+        self.folder = os.path.join(setup["folder"], "")
+        self.bindings: list[dict[str, Any]] = setup["bindings"]
+        # The id of each task, by the name of its function.
+        self.tasks: dict[str, str] = {each["name"]: each["task"] for each in self.bindings}
+        self.names = {task: name for name, task in self.tasks.items()}
+        self._helpers = {each["task"]: each["helpers"] for each in self.bindings}
+        self._patterns = [each["test"].split("*") for each in self.bindings]
+        self._files: dict[str, File] = {}
+        # The module and the member of each helper that is not a task.
+        self.library_helpers: dict[str, tuple[dict[str, Any], str]] = {}
+        for helper in {helper for helpers in self._helpers.values() for helper in helpers}:
+            module, _, member = helper.rpartition(".")
+            if module and helper not in self.names:
+                self.library_helpers[helper] = vars(__import__(module, fromlist=[member])), member
+
+    def helpers_of(self, task: str) -> list[str]:
+        """Its helpers, and theirs."""
+        helpers = list(self._helpers[task])
+        for helper in helpers:
+            helpers += [each for each in self._helpers.get(helper, ()) if each not in helpers]
+        return helpers
+
+    def is_test(self, name: str) -> bool:
+        return name not in self.tasks and any(_matches(name, each) for each in self._patterns)
+
+    def file(self, path: str) -> File:
+        """Raises `Unreadable`."""
+        if path not in self._files:
+            name = path.removeprefix(self.folder)
+            self._files[path] = File(path, name, lambda it: it in self.tasks or self.is_test(it))
+        return self._files[path]
+
+    def compile_all(self) -> set[str]:
+        """Compiles the bound files and the student's modules behind them. Returns all imports."""
+        for category in (SyntaxWarning, DeprecationWarning):
+            _warnings.filters.insert(0, ("ignore", None, category, None, 0))
+        bound = {each[role] for each in self.bindings for role in ("file", "test_file")}
+        pending = [self.folder + name for name in bound if name]
+        modules: set[str] = set()
+        while pending:
+            path = pending.pop()
+            try:
+                statements = self.file(path).statements
+            except Unreadable:
+                continue
+            imported = {name for each in statements for name in each.usage.modules} - modules
+            modules |= imported
+            beside = (f"{os.path.dirname(path)}/{name}.py" for name in imported)
+            pending += filter(os.path.isfile, beside)
+        return modules
+
+
+def _matches(name: str, pieces: list[str]) -> bool:
+    """Whether the name is the pieces, with any text between them."""
+    if len(pieces) == 1:
+        return name == pieces[0]
+    first, *middle, last = pieces
+    rest, found = name.removeprefix(first), name.startswith(first)
+    for piece in filter(None, middle):
+        found &= piece in rest
+        rest = rest.partition(piece)[2]
+    return found and rest.endswith(last)

@@ -1,0 +1,86 @@
+"""Makes every source of randomness follow the run's seed, and tells whether any was used."""
+
+from __future__ import annotations
+
+import _random
+import os
+import random
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_module: Any = random
+_shared: random.Random = _module._inst
+_seed_instance = random.Random.seed
+_seed = _random.Random.seed
+_state = _random.Random.getstate
+# The first word and the position of a Mersenne Twister that has just been seeded.
+_UNTOUCHED = (1 << 31, 624)
+
+
+class _Run:
+    seed = 0
+    on_reseed: Callable[[int], None] | None = None
+    # Whether the shared generator was drawn on before the student seeded it again.
+    drew = False
+    # Stands in for the system's entropy, once something asks for that.
+    entropy: _random.Random | None = None
+
+
+def install() -> None:
+    """Call before importing libraries, which copy these names."""
+    _module.seed = _seed_shared
+    _module.Random.seed = _seed_own
+    os.urandom = _module._urandom = _urandom
+
+
+def start(seed: int, on_reseed: Callable[[int], None] | None = None) -> None:
+    """Seeds a run. With `on_reseed`, a student's own seed is mixed with this one, and reported."""
+    _Run.on_reseed = on_reseed
+    restart(seed)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(_entropy().getrandbits(32))
+
+
+def restart(seed: int) -> None:
+    """Seeds the shared generator for one call."""
+    _Run.seed, _Run.drew = seed, False
+    _seed(_shared, seed)
+
+
+def used() -> bool:
+    """Whether anything random may have happened since the last seeding."""
+    if _Run.drew or _Run.entropy is not None:
+        return True
+    state = _state(_shared)
+    return (state[0], state[-1]) != _UNTOUCHED
+
+
+def mark_used() -> None:
+    _Run.drew = True
+
+
+def _entropy() -> _random.Random:
+    if _Run.entropy is None:
+        _Run.entropy = _random.Random((_Run.seed + 1) << 128)
+    return _Run.entropy
+
+
+def _urandom(size: int, /) -> bytes:
+    return _entropy().getrandbits(8 * size).to_bytes(size, "little")
+
+
+def _seed_own(self: random.Random, a: Any = None, version: int = 2) -> None:
+    _seed_instance(self, _entropy().getrandbits(128) if a is None else a, version)
+
+
+def _seed_shared(a: Any = None, version: int = 2) -> None:
+    _Run.drew = used()
+    _seed_own(_shared, a, version)
+    if _Run.on_reseed is not None and a is not None:
+        chosen = _shared.getrandbits(64)
+        _seed_instance(_shared, chosen << 64 | _Run.seed)
+        _Run.on_reseed(chosen)
