@@ -1,7 +1,8 @@
 //! The folders that one worker's processes live in.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,19 +10,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::fs::FileType;
 
 use crate::folder::{self, Folder};
+use crate::home::{self, Home};
 use crate::platform::User;
 use crate::{Protection, Sandbox};
 
-const BLOCK: u64 = 4096;
 const MAX_BYTES_READ: u64 = 64 << 20;
 
 /// A home that is wiped between runs, and an inbox beside it.
 pub struct Cell<'a> {
     pub(crate) sandbox: &'a Sandbox,
     root: PathBuf,
-    home: PathBuf,
-    inbox: PathBuf,
-    /// Whether the engine may have put files in the inbox since their modes were last set.
+    pub(crate) home: Home,
+    pub(crate) inbox: PathBuf,
+    /// Whether the engine may have put files in the inbox since their modes and times were last set.
     inbox_touched: AtomicBool,
     user: Option<User>,
 }
@@ -30,21 +31,20 @@ impl<'a> Cell<'a> {
     pub(crate) fn new(sandbox: &'a Sandbox) -> io::Result<Self> {
         let user = (sandbox.protection() == Protection::UserId).then(User::claim).transpose()?;
         let root = tempfile::Builder::new().prefix("cell-").tempdir_in(sandbox.root.path())?.keep();
-        let (home, inbox) = (root.join("home"), root.join("inbox"));
-        let cell = Self { sandbox, root, home, inbox, inbox_touched: AtomicBool::new(false), user };
-        fs::create_dir(&cell.home)?;
+        let home = Home::new(root.join("yard"), user.as_ref().map(User::id))?;
+        let inbox = root.join("inbox");
+        let cell = Self { sandbox, root, home, inbox, inbox_touched: AtomicBool::new(true), user };
         fs::create_dir(&cell.inbox)?;
         if let id @ Some(_) = cell.user_id() {
             fs::set_permissions(&cell.root, Permissions::from_mode(0o710))?;
             chown(&cell.root, None, id)?;
-            chown(&cell.home, id, id)?;
         }
         Ok(cell)
     }
 
     /// The only place where confined processes can write.
     pub fn home(&self) -> &Path {
-        &self.home
+        &self.home.path
     }
 
     /// Where the engine puts files for confined processes to read.
@@ -59,17 +59,16 @@ impl<'a> Cell<'a> {
     }
 
     /// Removes all that earlier runs left, then lays out `files` and `folders`, which are relative to the home.
+    ///
+    /// Any folder may be replaced, the home too, so a host's child must enter its working folder by path.
     pub fn reset_home(&self, files: &[(PathBuf, Vec<u8>)], folders: &[PathBuf]) -> io::Result<()> {
         if let Some(user) = &self.user {
             user.sweep_shared_folders()?;
         }
-        self.share_inbox()?;
-        let home = Folder::open(&self.home)?;
-        home.empty()?;
-        for path in folders {
-            home.create_folders(path, self.user_id())?;
+        if self.inbox_touched.swap(false, Ordering::Relaxed) {
+            share_read_only(&self.inbox)?;
         }
-        files.iter().try_for_each(|(path, bytes)| home.create_file(path, bytes, self.user_id()))
+        self.home.reset(files, folders)
     }
 
     pub fn clear_inbox(&self) -> io::Result<()> {
@@ -78,41 +77,66 @@ impl<'a> Cell<'a> {
 
     /// The readable regular files in the home, sorted by their relative paths, and cut off after 64 MiB in all.
     pub fn files(&self) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
-        let home = Folder::open(&self.home)?;
-        let mut paths = Vec::new();
-        let _ = home.walk(&mut |entry| {
-            if FileType::from_raw_mode(entry.stat.st_mode).is_file() {
-                paths.push(entry.path.to_owned());
-            }
-        });
-        paths.sort();
-        let mut room = MAX_BYTES_READ;
-        let mut files = Vec::new();
-        for path in paths {
-            let Ok(file) = self.open_own_file(&home, &path) else { continue };
-            let mut bytes = Vec::new();
-            room -= file.take(room).read_to_end(&mut bytes)? as u64;
-            files.push((path, bytes));
-        }
-        Ok(files)
+        let changes = self.changed_files(&[])?.into_iter();
+        Ok(changes.filter_map(|(path, bytes)| Some((path, bytes?))).collect())
     }
 
-    /// Bytes in the home, by length in whole blocks, so that it is the same on any file system.
+    /// Those of [`Self::files`] that are not as in `before`, and `None` for each that has gone.
+    pub fn changed_files(
+        &self,
+        before: &[(PathBuf, Vec<u8>)],
+    ) -> io::Result<BTreeMap<PathBuf, Option<Vec<u8>>>> {
+        let before: BTreeMap<_, _> = before.iter().map(|(path, bytes)| (path, bytes)).collect();
+        let mut changes: BTreeMap<_, _> = before.keys().map(|&path| (path.clone(), None)).collect();
+        let mut room = MAX_BYTES_READ;
+        for (path, mut file) in self.own_files() {
+            if before.get(&path).is_some_and(|bytes| home::holds(&file, bytes)) {
+                changes.remove(&path);
+                continue;
+            }
+            let mut bytes = Vec::new();
+            file.rewind()?;
+            room -= file.take(room).read_to_end(&mut bytes)? as u64;
+            changes.insert(path, Some(bytes));
+        }
+        Ok(changes)
+    }
+
+    /// Bytes in the home and in whatever else the cell's user made, in whole blocks.
     /// A tree too deep or too large to measure counts as `u64::MAX`.
     pub fn disk_used(&self) -> u64 {
-        let Ok(home) = Folder::open(&self.home) else { return 0 };
-        let mut used = 0u64;
-        let walk = home.walk(&mut |entry| {
-            used = used
-                .saturating_add(entry.stat.st_size.unsigned_abs().max(1).next_multiple_of(BLOCK));
-        });
-        if walk.is_break() { u64::MAX } else { used }
+        let elsewhere = self.user.iter().flat_map(|user| user.leftovers().unwrap_or_default());
+        elsewhere
+            .map(|path| folder::size(&path))
+            .fold(folder::size(self.home()), u64::saturating_add)
     }
 
     /// Lets a regular file in the home be executed.
     pub fn make_executable(&self, relative: &Path) -> io::Result<()> {
-        self.open_own_file(&Folder::open(&self.home)?, relative)?
+        self.open_own_file(&Folder::open(self.home())?, relative)?
             .set_permissions(Permissions::from_mode(0o755))
+    }
+
+    pub(crate) fn make_all_executable(&self) {
+        for (_, file) in self.own_files() {
+            let _ = file.set_permissions(Permissions::from_mode(0o755));
+        }
+    }
+
+    /// Opens the regular files in the home one by one, in the order of their paths.
+    fn own_files(&self) -> impl Iterator<Item = (PathBuf, fs::File)> {
+        Folder::open(self.home()).into_iter().flat_map(move |home| {
+            let mut paths = Vec::new();
+            let _ = home.walk(&mut |path, stat| {
+                if FileType::from_raw_mode(stat.st_mode).is_file() {
+                    paths.push(path.to_owned());
+                }
+            });
+            paths.sort();
+            paths.into_iter().filter_map(move |path| {
+                self.open_own_file(&home, &path).ok().map(|file| (path, file))
+            })
+        })
     }
 
     /// A hard link to another user's file is not the cell's to show.
@@ -124,13 +148,6 @@ impl<'a> Cell<'a> {
         }
         Ok(file)
     }
-
-    pub(crate) fn share_inbox(&self) -> io::Result<()> {
-        if self.user.is_some() && self.inbox_touched.swap(false, Ordering::Relaxed) {
-            share_read_only(&self.inbox)?;
-        }
-        Ok(())
-    }
 }
 
 impl Drop for Cell<'_> {
@@ -140,6 +157,7 @@ impl Drop for Cell<'_> {
 }
 
 /// Lets other users read, and not change, a tree that only the engine writes, whatever modes it was copied with.
+/// Access times are fixed too, or they would show which files an earlier run has read.
 pub(crate) fn share_read_only(path: &Path) -> io::Result<()> {
     let found = fs::symlink_metadata(path)?;
     let mode = if found.is_dir() || found.mode() & 0o100 != 0 { 0o755 } else { 0o644 };
@@ -149,5 +167,5 @@ pub(crate) fn share_read_only(path: &Path) -> io::Result<()> {
     if found.is_dir() {
         fs::read_dir(path)?.try_for_each(|entry| share_read_only(&entry?.path()))?;
     }
-    Ok(())
+    folder::settle_access_time(path)
 }

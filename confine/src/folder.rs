@@ -8,21 +8,21 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags, Stat};
+use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags, Stat, Timespec, Timestamps};
 use rustix::io::Errno;
 
+const BLOCK: u64 = 4096;
 const MAX_DEPTH: usize = 48;
 const MAX_ENTRIES: usize = 100_000;
 const NO_SURPRISES: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK);
+const YEAR_2020: Timespec = Timespec { tv_sec: 1_577_836_800, tv_nsec: 0 };
+/// Reading does not move an access time that lies in the future.
+const YEAR_2038: Timespec = Timespec { tv_sec: 2_145_916_800, tv_nsec: 0 };
 
 pub(crate) struct Folder(OwnedFd);
 
-/// Something met on a walk.
-pub(crate) struct Entry<'a> {
-    /// From where the walk began.
-    pub path: &'a Path,
-    pub stat: &'a Stat,
-}
+/// Is given the path from where a walk began, and what is there.
+type Visit<'a> = &'a mut dyn FnMut(&Path, &Stat);
 
 impl AsFd for Folder {
     fn as_fd(&self) -> BorrowedFd<'_> {
@@ -117,15 +117,21 @@ impl Folder {
         File::from(file).write_all(bytes)
     }
 
+    /// The folder that holds `relative`, and its name there.
+    pub fn parent_of<'a>(&self, relative: &'a Path) -> io::Result<(Self, &'a Path)> {
+        let (parent, name) = split(relative)?;
+        Ok((self.descend(parent, |_, _| Ok(()))?, name.as_ref()))
+    }
+
+    pub fn remove_file(&self, relative: &Path) -> io::Result<()> {
+        let (parent, name) = self.parent_of(relative)?;
+        Ok(fs::unlinkat(parent, name, AtFlags::empty())?)
+    }
+
     /// Opens a regular file for reading.
     pub fn open_file(&self, relative: &Path) -> io::Result<File> {
-        let (parent, name) = split(relative)?;
-        let file = File::from(fs::openat(
-            self.descend(parent, |_, _| Ok(()))?,
-            name,
-            NO_SURPRISES,
-            Mode::empty(),
-        )?);
+        let (parent, name) = self.parent_of(relative)?;
+        let file = File::from(fs::openat(parent, name, NO_SURPRISES, Mode::empty())?);
         if !file.metadata()?.is_file() {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
@@ -136,7 +142,7 @@ impl Folder {
     }
 
     /// Visits everything beneath, and breaks off if the tree is too deep or too large to visit.
-    pub fn walk(&self, visit: &mut dyn FnMut(Entry<'_>)) -> ControlFlow<()> {
+    pub fn walk(&self, visit: Visit<'_>) -> ControlFlow<()> {
         self.walk_from(Path::new(""), 0, &mut 0, visit)
     }
 
@@ -145,7 +151,7 @@ impl Folder {
         at: &Path,
         depth: usize,
         seen: &mut usize,
-        visit: &mut dyn FnMut(Entry<'_>),
+        visit: Visit<'_>,
     ) -> ControlFlow<()> {
         // An entry that fails to open has just been removed or replaced by a live process.
         for name in self.names().into_iter().flatten() {
@@ -155,7 +161,7 @@ impl Folder {
             }
             let Ok(stat) = self.stat(&name) else { continue };
             let path = at.join(&name);
-            visit(Entry { path: &path, stat: &stat });
+            visit(&path, &stat);
             if FileType::from_raw_mode(stat.st_mode).is_dir()
                 && let Ok(inner) = Self::open_in(self.as_fd(), &name)
             {
@@ -208,6 +214,28 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
         Folder::open(path)?.empty()?;
         std::fs::remove_dir(path)
     })
+}
+
+/// Gives a file fixed times.
+pub(crate) fn settle_times(folder: impl AsFd, name: &Path) -> io::Result<()> {
+    let times = Timestamps { last_access: YEAR_2038, last_modification: YEAR_2020 };
+    Ok(fs::utimensat(folder, name, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+pub(crate) fn settle_access_time(path: &Path) -> io::Result<()> {
+    let unchanged = Timespec { tv_sec: 0, tv_nsec: fs::UTIME_OMIT };
+    let times = Timestamps { last_access: YEAR_2038, last_modification: unchanged };
+    Ok(fs::utimensat(fs::CWD, path, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+/// Bytes in a file or a tree, by length in whole blocks, so that it is the same on any file system.
+/// A tree too deep or too large to measure counts as `u64::MAX`.
+pub(crate) fn size(path: &Path) -> u64 {
+    let blocks = |stat: &Stat| stat.st_size.unsigned_abs().max(1).next_multiple_of(BLOCK);
+    let Ok(folder) = Folder::open(path) else { return fs::lstat(path).as_ref().map_or(0, blocks) };
+    let mut used = 0u64;
+    let walk = folder.walk(&mut |_, stat| used = used.saturating_add(blocks(stat)));
+    if walk.is_break() { u64::MAX } else { used }
 }
 
 fn split(relative: &Path) -> io::Result<(&Path, &OsStr)> {

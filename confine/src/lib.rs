@@ -9,6 +9,7 @@ mod cell;
 mod child;
 mod ending;
 mod folder;
+mod home;
 mod janitor;
 mod policy;
 mod process;

@@ -1,7 +1,9 @@
 //! The counterpart of `linux/` on any other Unix: resource limits and wall time, and no confinement.
 
 use std::io;
-use std::path::Path;
+use std::os::fd::BorrowedFd;
+use std::os::unix::net::UnixDatagram;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::process::{Pid, Resource};
@@ -34,6 +36,10 @@ impl User {
         match *self {}
     }
 
+    pub fn leftovers(&self) -> io::Result<Vec<PathBuf>> {
+        match *self {}
+    }
+
     pub fn sweep_shared_folders(&self) -> io::Result<()> {
         match *self {}
     }
@@ -53,8 +59,24 @@ impl Restrictions {
         Ok(())
     }
 
-    pub fn enforce(&mut self) -> io::Result<()> {
+    pub fn enforce(&mut self, _grader: Option<&UnixDatagram>) -> io::Result<()> {
         Ok(())
+    }
+}
+
+pub(crate) enum ChmodRequests {}
+
+impl ChmodRequests {
+    pub fn receive(_: &UnixDatagram) -> Option<Self> {
+        None
+    }
+
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        match *self {}
+    }
+
+    pub fn serve(&self, _instead: impl FnOnce()) {
+        match *self {}
     }
 }
 
@@ -74,6 +96,8 @@ impl Seal {
 pub(crate) fn die_with(_parent: Pid) -> io::Result<()> {
     Ok(())
 }
+
+pub(crate) fn adopt_orphans() {}
 
 pub(crate) fn shed_descriptors_at_once(_: Shed) -> bool {
     false
@@ -97,6 +121,6 @@ pub(crate) fn process_usage(_pid: u32) -> Usage {
     Usage::default()
 }
 
-pub(crate) fn group_usage(_group: u32) -> Usage {
+pub(crate) fn group_usage(_group: u32, _most: u32) -> Usage {
     Usage::default()
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use rustix::process::{self, Pid, Signal};
+use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use crate::platform;
 
@@ -45,12 +45,18 @@ pub(crate) fn kill_group(group: u32) {
     }
 }
 
+/// Reaps the members of a killed group that have become this process's children.
+pub(crate) fn reap_orphans(group: u32) {
+    let Some(group) = pid_of(group) else { return };
+    while rustix::io::retry_on_intr(|| process::waitpgid(group, WaitOptions::empty())).is_ok() {}
+}
+
 /// Waits, a few seconds at most, until no member of a killed group can still touch a file.
 pub(crate) fn await_group(group: u32) {
     let exists =
         || pid_of(group).is_some_and(|group| process::test_kill_process_group(group).is_ok());
     for _ in 0..5000 {
-        if !exists() || platform::group_usage(group).live_threads == 0 {
+        if !exists() || platform::group_usage(group, u32::MAX).live_threads == 0 {
             return;
         }
         std::thread::sleep(Duration::from_millis(1));

@@ -1,7 +1,7 @@
 //! Runs a program, and all that it starts, to its end.
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -62,11 +62,14 @@ impl Cell<'_> {
         let mut last_look = Instant::now();
         let mut exceeded = None;
         while exceeded.is_none() && !program.has_ended() {
-            streams.exchange()?;
+            streams.exchange(program.chmods.as_ref().map(|chmods| chmods.descriptor()))?;
+            if let Some(chmods) = &program.chmods {
+                chmods.serve(|| self.make_all_executable());
+            }
             if streams.output.total() > OUTPUT_LIMIT {
                 exceeded = Some(Limit::Output);
             } else if last_look.elapsed() >= LOOK_EVERY {
-                let usage = platform::group_usage(program.id());
+                let usage = platform::group_usage(program.id(), limits.processes);
                 cpu = cpu.max(usage.cpu);
                 wall += LOOK_EVERY;
                 let overdue = (wall / WALL_PER_CPU > limits.cpu).then_some(Limit::Waiting);
@@ -112,8 +115,8 @@ impl<'a> Streams<'a> {
         })
     }
 
-    /// Waits briefly for either pipe, and moves what it can.
-    fn exchange(&mut self) -> io::Result<()> {
+    /// Waits briefly for either pipe or for `other`, and moves what it can.
+    fn exchange(&mut self, other: Option<BorrowedFd<'_>>) -> io::Result<()> {
         let mut timeout = LOOK_EVERY;
         if self.reader.is_none() {
             timeout = self.pause;
@@ -121,7 +124,8 @@ impl<'a> Streams<'a> {
         }
         let readable = self.reader.iter().map(|pipe| PollFd::new(pipe, PollFlags::IN));
         let writable = self.writer.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT));
-        let mut waits: Vec<_> = readable.chain(writable).collect();
+        let other = other.iter().map(|other| PollFd::new(other, PollFlags::IN));
+        let mut waits: Vec<_> = readable.chain(writable).chain(other).collect();
         let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut waits, Some(&timeout)))?;
         self.write()?;

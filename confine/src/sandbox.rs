@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tempfile::TempDir;
 
 use crate::janitor::Janitor;
-use crate::{Cell, Protection, folder};
+use crate::{Cell, Protection, folder, platform};
 
 pub(crate) const PREFIX: &str = "faultmark-";
 
@@ -37,6 +37,7 @@ impl Sandbox {
                 format!("cannot make a folder in {}: {error}; {advice}", temp.display()),
             )
         })?;
+        platform::adopt_orphans();
         let janitor = Arc::new(Janitor::start(janitor, root.path())?);
         let scratch = root.path().join("files");
         fs::create_dir(&scratch)?;

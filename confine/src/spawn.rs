@@ -2,17 +2,19 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io;
+use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustix::fs::Mode;
 use rustix::process::{WaitId, WaitIdOptions};
 
 use crate::child::{self, Shed};
 use crate::janitor::Janitor;
-use crate::platform::{self, Restrictions};
+use crate::platform::{self, ChmodRequests, Restrictions};
 use crate::policy::Role;
 use crate::{Cell, Ending, Policy, Protection, cell, process};
 
@@ -24,6 +26,7 @@ pub struct Confined {
     pub stdout: Option<ChildStdout>,
     pub stderr: Option<ChildStderr>,
     id: u32,
+    pub(crate) chmods: Option<ChmodRequests>,
     /// Taken when the process is reaped, after which its id may be another's.
     janitor: Option<Arc<Janitor>>,
 }
@@ -50,6 +53,7 @@ impl Confined {
         process::kill_group(self.id);
         janitor.forget(self.id);
         let reaped = process::reap_with_usage(self.id);
+        process::reap_orphans(self.id);
         process::await_group(self.id);
         reaped
     }
@@ -78,8 +82,11 @@ impl Cell<'_> {
     ) -> io::Result<Confined> {
         self.set_surroundings(&mut command, policy);
         self.share_files(policy)?;
-        let mut restrictions =
-            Restrictions::prepare(self, policy, role, find_program(&command).as_deref())?;
+        // A program in the home needs no grant, and may be a link planted to get one.
+        let program = find_program(&command).filter(|program| !program.starts_with(self.home()));
+        let mut restrictions = Restrictions::prepare(self, policy, role, program.as_deref())?;
+        let is_build = policy.system_tools && role == Role::Program;
+        let (to_grader, from_child) = is_build.then(UnixDatagram::pair).transpose()?.unzip();
         let (limits, grader) = (policy.limits.clone(), rustix::process::getpid());
         let confine = move || {
             rustix::process::setsid()?;
@@ -90,10 +97,10 @@ impl Cell<'_> {
             restrictions.drop_privileges()?;
             // After the change of user, which would clear it.
             platform::die_with(grader)?;
-            restrictions.enforce()
+            restrictions.enforce(to_grader.as_ref())
         };
         // SAFETY: `confine` only makes system calls on data prepared above; it neither allocates nor takes a lock.
-        let mut child = unsafe { command.pre_exec(confine) }.spawn().map_err(|error| {
+        let mut child = spawn_patiently(unsafe { command.pre_exec(confine) }).map_err(|error| {
             io::Error::new(
                 error.kind(),
                 format!("cannot start {}: {error}", command.get_program().display()),
@@ -106,6 +113,7 @@ impl Cell<'_> {
             stdout,
             stderr,
             id: child.id(),
+            chmods: from_child.as_ref().and_then(ChmodRequests::receive),
             janitor: Some(self.sandbox.janitor.clone()),
         };
         self.sandbox.janitor.adopt(confined.id)?;
@@ -136,8 +144,21 @@ impl Cell<'_> {
                 .filter(|path| path.starts_with(self.sandbox.scratch()) && path.exists());
             ours.try_for_each(|path| cell::share_read_only(path))?;
         }
-        self.share_inbox()
+        cell::share_read_only(&self.inbox)
     }
+}
+
+/// A program that was just written is busy for as long as another thread's fork holds a copy of its descriptor.
+fn spawn_patiently(command: &mut Command) -> io::Result<Child> {
+    for _ in 0..1000 {
+        match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            spawned => return spawned,
+        }
+    }
+    command.spawn()
 }
 
 /// The file that `command` will execute, before links are resolved.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
@@ -14,6 +15,8 @@ const RETURN: u16 = (libc::BPF_RET | libc::BPF_K) as u16;
 const JUMP: u16 = (libc::BPF_JMP | libc::BPF_JA) as u16;
 /// Marks the places where a stage has no answer; each becomes a jump to the next stage.
 const UNDECIDED: SeccompAction = SeccompAction::Trace(0xffff);
+/// Has the call wait for a listener's answer. Without a listener it does nothing, and succeeds.
+pub(super) const NOTIFY: SeccompAction = SeccompAction::Trace(0xfffe);
 
 /// A test on a system call's argument, by its position.
 #[derive(Clone, Copy)]
@@ -70,9 +73,26 @@ impl Filter {
     }
 
     /// Binds the calling thread and all that it starts. Does not allocate.
-    pub fn install(&mut self, flags: libc::c_ulong) -> io::Result<libc::c_long> {
-        let pid = std::process::id();
-        self.0.iter_mut().filter(|step| step.k == OWN_PID).for_each(|step| step.k = pid);
+    pub fn install(&mut self) -> io::Result<()> {
+        self.replace(NOTIFY.into(), libc::SECCOMP_RET_ERRNO);
+        self.load(0).map(drop)
+    }
+
+    /// Does the same and returns a listener, or does nothing where the system will not give one.
+    pub fn install_with_listener(&mut self) -> Option<OwnedFd> {
+        self.replace(NOTIFY.into(), libc::SECCOMP_RET_USER_NOTIF);
+        let listener = self.load(libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+        self.replace(libc::SECCOMP_RET_USER_NOTIF, NOTIFY.into());
+        // SAFETY: with that flag the result is a new descriptor, which nothing else owns.
+        listener.ok().map(|descriptor| unsafe { OwnedFd::from_raw_fd(descriptor as i32) })
+    }
+
+    fn replace(&mut self, old: u32, new: u32) {
+        self.0.iter_mut().filter(|step| step.k == old).for_each(|step| step.k = new);
+    }
+
+    fn load(&mut self, flags: libc::c_ulong) -> io::Result<libc::c_long> {
+        self.replace(OWN_PID, std::process::id());
         let program = libc::sock_fprog { len: self.0.len() as u16, filter: self.0.as_mut_ptr() };
         // SAFETY: `program` points to that many instructions, which the kernel copies before it returns.
         super::succeeded(unsafe {

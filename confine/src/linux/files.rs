@@ -52,13 +52,12 @@ pub(super) fn ruleset(
         .chain(tools)
         .map(Path::new)
         .chain(policy.read.iter().map(PathBuf::as_path));
-    // A program in the home needs no rule, and may be a link planted to get one.
-    let program = program.filter(|program| !program.starts_with(cell.home()) && program.is_file());
+    let program = program.filter(|program| program.is_file());
     let mut readable: Vec<PathBuf> =
         roots.chain(program).filter_map(|root| root.canonicalize().ok()).collect();
     readable.iter().try_for_each(|root| cell.sandbox.check_readable(root))?;
-    readable.push(cell.inbox().to_owned());
-    let ruleset = build(&readable, cell.home(), ABI::from(version.min(NEWEST_VERSION)))
+    readable.push(cell.inbox.clone());
+    let ruleset = build(&readable, &cell.home.yard, ABI::from(version.min(NEWEST_VERSION)))
         .map_err(io::Error::other)?;
     ruleset.ok_or_else(|| io::Error::new(io::ErrorKind::Unsupported, "this kernel has no Landlock"))
 }

@@ -5,7 +5,7 @@ use std::io;
 use seccompiler::SeccompAction::{self, Allow, KillProcess};
 
 use super::bpf::Argument::{Is, Masked, Null};
-use super::bpf::{Case, Filter, any, one_of};
+use super::bpf::{Case, Filter, NOTIFY, any, one_of};
 use super::syscalls;
 use crate::OWN_PID;
 
@@ -34,6 +34,7 @@ pub(super) fn allow_list(freedoms: &Freedoms) -> io::Result<Filter> {
         (error(libc::EACCES), when(!freedoms.truncate, truncating_reads())),
         (Allow, granted.concat()),
         (KillProcess, vec![abort()]),
+        (NOTIFY, any(syscalls::CHMODS)),
         (error(0), any(syscalls::METADATA)),
         (error(libc::EOPNOTSUPP), any(syscalls::OPTIONAL)),
         (error(libc::ENOTTY), any(&[libc::SYS_ioctl])),

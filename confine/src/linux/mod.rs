@@ -1,6 +1,7 @@
 //! All that needs Linux. `portable.rs` has the same items for other systems.
 
 mod bpf;
+mod chmod;
 mod files;
 mod filters;
 mod probe;
@@ -15,6 +16,7 @@ use rustix::process::{self, Pid, Resource, Signal};
 
 use crate::child::{Shed, lower};
 
+pub(crate) use chmod::ChmodRequests;
 pub use probe::best_protection;
 pub use restrictions::seal_filter;
 pub(crate) use restrictions::{Restrictions, Seal};
@@ -25,6 +27,11 @@ pub(crate) use user::User;
 pub(crate) fn die_with(parent: Pid) -> io::Result<()> {
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     if process::getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::BrokenPipe.into()) }
+}
+
+/// Makes orphans this process's children, to be measured and reaped. A container's first process may never do it.
+pub(crate) fn adopt_orphans() {
+    let _ = process::set_child_subreaper(Some(process::getpid()));
 }
 
 /// Returns false on a kernel before 5.11.

@@ -1,7 +1,8 @@
 //! Restrictions, prepared before a fork and applied after it without allocating.
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::net::UnixDatagram;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -10,7 +11,7 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::bpf::Filter;
 use super::filters::{self, Freedoms};
-use super::{files, probe, succeeded, user};
+use super::{chmod, files, probe, succeeded, user};
 use crate::child::lower;
 use crate::policy::Role;
 use crate::{Cell, Policy, Protection};
@@ -21,7 +22,7 @@ const LANDLOCK_GOVERNS_SIGNALS: i32 = 6;
 enum Privileges {
     Keep,
     DropCapabilities,
-    BecomeUser(u32),
+    BecomeUser { id: u32, program_is_trusted: bool },
 }
 
 pub(crate) struct Restrictions {
@@ -33,6 +34,7 @@ pub(crate) struct Restrictions {
 }
 
 impl Restrictions {
+    /// `program` is the file to execute, unless that is in the home.
     pub fn prepare(
         cell: &Cell<'_>,
         policy: &Policy,
@@ -61,7 +63,8 @@ impl Restrictions {
                 // With room for the cell's hosts and their children, which share the user.
                 prepared.process_limit = Some(u64::from(policy.limits.processes) * 4 + 64);
                 if let Some(id) = cell.user_id().filter(|_| !(host && policy.drops_user_itself)) {
-                    prepared.privileges = Privileges::BecomeUser(id);
+                    prepared.privileges =
+                        Privileges::BecomeUser { id, program_is_trusted: program.is_some() };
                 }
             }
         }
@@ -77,15 +80,22 @@ impl Restrictions {
         thread::set_no_new_privs(true)?;
         let kept = match self.privileges {
             Privileges::Keep => return Ok(()),
-            Privileges::DropCapabilities => CapabilitySet::empty(),
-            Privileges::BecomeUser(id) => {
+            // Root may be using an interpreter in someone's private home. Landlock still decides what opens.
+            Privileges::DropCapabilities => {
+                thread::capabilities(None)?.effective & CapabilitySet::DAC_READ_SEARCH
+            }
+            Privileges::BecomeUser { id, program_is_trusted } => {
                 let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
                 thread::set_keep_capabilities(true)?;
                 thread::set_thread_groups(&[])?;
                 thread::set_thread_res_gid(group, group, group)?;
                 thread::set_thread_res_uid(user, user, user)?;
                 // Lets the exec find a program in a private home. The exec itself takes it away.
-                CapabilitySet::DAC_OVERRIDE
+                if program_is_trusted {
+                    CapabilitySet::DAC_OVERRIDE
+                } else {
+                    CapabilitySet::empty()
+                }
             }
         };
         let sets = CapabilitySets {
@@ -96,14 +106,19 @@ impl Restrictions {
         Ok(thread::set_capabilities(None, sets)?)
     }
 
-    pub fn enforce(&mut self) -> io::Result<()> {
+    /// Given `grader`, sends it what [`super::ChmodRequests::receive`] takes.
+    pub fn enforce(&mut self, grader: Option<&UnixDatagram>) -> io::Result<()> {
         if let Some(ruleset) = &self.ruleset {
             // SAFETY: takes plain integers, one of them a descriptor that is open.
             succeeded(unsafe {
                 libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
             })?;
         }
-        self.filter.as_mut().map_or(Ok(()), |filter| filter.install(0).map(drop))
+        let Some(filter) = &mut self.filter else { return Ok(()) };
+        match grader.and_then(|grader| Some((filter.install_with_listener()?, grader))) {
+            Some((listener, grader)) => chmod::hand_over(listener.as_fd(), grader),
+            None => filter.install(),
+        }
     }
 }
 
@@ -137,6 +152,6 @@ impl Seal {
     pub fn apply(self) -> io::Result<()> {
         let Some(mut filter) = self.0 else { return Ok(()) };
         thread::set_no_new_privs(true)?;
-        filter.install(0).map(drop)
+        filter.install()
     }
 }

@@ -8,10 +8,11 @@ macro_rules! calls {
 }
 
 /// Calls that reach only the process itself, its children, its descriptors, or paths that Landlock or modes govern.
+/// Not statx, whose birth times would show whether an earlier run changed a file. Libraries do without it.
 pub(super) const HARMLESS: &[i64] = calls! {
     SYS_read SYS_write SYS_readv SYS_writev SYS_pread64 SYS_pwrite64 SYS_preadv SYS_pwritev SYS_lseek SYS_close
     SYS_close_range SYS_dup SYS_dup3 SYS_pipe2 SYS_sendfile SYS_flock SYS_fsync SYS_fdatasync SYS_ftruncate
-    SYS_openat SYS_fstat SYS_newfstatat SYS_statx SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2 SYS_readlinkat
+    SYS_openat SYS_fstat SYS_newfstatat SYS_statfs SYS_fstatfs SYS_faccessat SYS_faccessat2 SYS_readlinkat
     SYS_getdents64 SYS_getcwd SYS_chdir SYS_fchdir SYS_umask SYS_mkdirat SYS_mknodat SYS_unlinkat SYS_renameat2
     SYS_linkat SYS_symlinkat SYS_brk SYS_mmap SYS_munmap SYS_mremap SYS_mprotect SYS_madvise SYS_msync SYS_futex
     SYS_set_robust_list SYS_set_tid_address SYS_rseq SYS_membarrier SYS_sched_yield SYS_sched_getaffinity
@@ -39,10 +40,12 @@ pub(super) const SIGNALS: &[i64] = calls!(SYS_kill SYS_tgkill SYS_tkill);
 /// Without capabilities these can only choose among the ids that the process already has, as make does.
 pub(super) const IDENTITY: &[i64] = calls!(SYS_setuid SYS_setgid SYS_setreuid SYS_setregid SYS_setresuid SYS_setresgid SYS_setgroups);
 
-/// Changes of mode, owner and time, which Landlock does not govern.
+/// Changes of mode, which Landlock does not govern.
+pub(super) const CHMODS: &[i64] = calls!(SYS_fchmod SYS_fchmodat; SYS_chmod);
+
+/// Changes of owner and time, which it does not govern either.
 pub(super) const METADATA: &[i64] = calls! {
-    SYS_fchmod SYS_fchmodat SYS_fchmodat2 SYS_fchown SYS_fchownat SYS_utimensat;
-    SYS_chmod SYS_chown SYS_lchown SYS_utime SYS_utimes SYS_futimesat
+    SYS_fchown SYS_fchownat SYS_utimensat; SYS_chown SYS_lchown SYS_utime SYS_utimes SYS_futimesat
 };
 
 /// Programs do without these when told that the file system lacks them.

@@ -40,14 +40,19 @@ pub(crate) fn process_usage(pid: u32) -> Usage {
 }
 
 /// Goes by group, not by parent, so as to find orphans too.
-pub(crate) fn group_usage(group: u32) -> Usage {
-    let mut members: Vec<u32> = numbered("/proc").filter(|pid| is_in_group(*pid, group)).collect();
+/// Past `most` processes it reports only their number, at once, since a fork bomb will not wait to be measured.
+pub(crate) fn group_usage(group: u32, most: u32) -> Usage {
+    let members = numbered("/proc").filter(|pid| is_in_group(*pid, group));
+    let mut members: Vec<u32> = members.take((most as usize).saturating_add(1)).collect();
+    if members.len() > most as usize {
+        return Usage { live_threads: most + 1, ..Usage::default() };
+    }
     // Parents first, so that a child reaped meanwhile is not counted twice.
     members.sort_by_key(|pid| pid.wrapping_sub(group));
     usage_of(members)
 }
 
-pub(super) fn is_in_group(pid: u32, group: u32) -> bool {
+fn is_in_group(pid: u32, group: u32) -> bool {
     // SAFETY: takes and returns plain integers.
     unsafe { libc::getpgid(pid.cast_signed()) == group.cast_signed() }
 }
@@ -93,10 +98,12 @@ fn numbered(folder: &str) -> impl Iterator<Item = u32> + use<> {
 
 /// Resident bytes that no file backs.
 fn private_memory(thread: &str) -> Option<u64> {
-    let text = fs::read_to_string(format!("{thread}/statm")).ok()?;
-    let mut pages = text.split(' ').skip(1).map_while(|field| field.parse::<u64>().ok());
-    let (resident, shared) = (pages.next()?, pages.next()?);
-    Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
+    let status = fs::read(format!("{thread}/status")).ok()?;
+    let kibibytes = |line: &str| {
+        let size = line.strip_prefix("RssAnon:").or(line.strip_prefix("RssShmem:"))?;
+        size.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    Some(String::from_utf8_lossy(&status).lines().filter_map(kibibytes).sum::<u64>() * 1024)
 }
 
 struct Stat {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -23,8 +23,15 @@ pub(crate) struct User {
     id: u32,
     /// Only one process can bind a name, and the kernel frees it however that process ends.
     _claim: UnixDatagram,
-    /// When each shared folder had last changed, as of its last sweep.
-    swept: Mutex<[Option<SystemTime>; SHARED_FOLDERS.len()]>,
+    listings: Mutex<[Listing; SHARED_FOLDERS.len()]>,
+}
+
+/// What the user owns in one shared folder.
+#[derive(Default)]
+struct Listing {
+    /// It is good for as long as this is the folder's time of change.
+    changed: Option<SystemTime>,
+    owned: Vec<PathBuf>,
 }
 
 impl User {
@@ -34,7 +41,7 @@ impl User {
             match UnixDatagram::bind_addr(&SocketAddr::from_abstract_name(format!(
                 "faultmark-user-{id}"
             ))?) {
-                Ok(claim) => return Ok(Self { id, _claim: claim, swept: Mutex::default() }),
+                Ok(claim) => return Ok(Self { id, _claim: claim, listings: Mutex::default() }),
                 Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
                 Err(error) => return Err(error),
             }
@@ -50,25 +57,28 @@ impl User {
         self.id
     }
 
-    /// Removes what this user left in the folders where anyone may write.
-    pub fn sweep_shared_folders(&self) -> io::Result<()> {
-        let mut swept = self.swept.lock().unwrap_or_else(PoisonError::into_inner);
-        for (shared, swept) in SHARED_FOLDERS.iter().map(Path::new).zip(swept.iter_mut()) {
+    /// What this user made in the folders where anyone may write.
+    pub fn leftovers(&self) -> io::Result<Vec<PathBuf>> {
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        for (shared, listing) in SHARED_FOLDERS.iter().map(Path::new).zip(listings.iter_mut()) {
             let Ok(changed) = shared.metadata().and_then(|found| found.modified()) else {
                 continue;
             };
-            if *swept == Some(changed) {
+            if listing.changed == Some(changed) {
                 continue;
             }
             let settled = changed.elapsed().is_ok_and(|age| age > TIME_GRAIN);
-            for entry in shared.read_dir()?.flatten() {
-                if entry.metadata().is_ok_and(|found| found.uid() == self.id) {
-                    folder::remove(&entry.path())?;
-                }
-            }
-            *swept = settled.then_some(changed);
+            let entries = shared.read_dir()?.flatten();
+            let owned =
+                entries.filter(|entry| entry.metadata().is_ok_and(|found| found.uid() == self.id));
+            let owned = owned.map(|entry| entry.path()).collect();
+            *listing = Listing { changed: settled.then_some(changed), owned };
         }
-        Ok(())
+        Ok(listings.iter().flat_map(|listing| listing.owned.clone()).collect())
+    }
+
+    pub fn sweep_shared_folders(&self) -> io::Result<()> {
+        self.leftovers()?.iter().try_for_each(|path| folder::remove(path))
     }
 }
 
