@@ -1,33 +1,236 @@
-"""Values that are not plain."""
+"""Values that are not plain. They cross as a copy if the library can rebuild them, or as a handle."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from enum import Enum
+from importlib import import_module
+from types import (
+    AsyncGeneratorType,
+    BuiltinFunctionType,
+    CoroutineType,
+    FunctionType,
+    GeneratorType,
+    MethodType,
+    ModuleType,
+    TracebackType,
+)
 from typing import TYPE_CHECKING, Any
 
+from . import copies, library, mirrors
 from .errors import CannotCross
+from .members import Sealed, docstring, is_imported, is_public, members_of
+from .operations import INTERNALS, Operations
+from .values import other
+from .wary import Ask, compare_warily
 
 if TYPE_CHECKING:
     from .peer import Peer
     from .values import Decoder, Encoder
 
+# Each test numbers its handles and containers within a range of this size.
+_RANGE = 1 << 32
+
 
 class Objects:
+    """The handles of a run. Both sides draw numbers from one count, which messages carry."""
+
     def __init__(self, peer: Peer) -> None:
         self.peer = peer
+        # Set for the staff's checks. See `compare_warily`.
+        self.is_wary = False
+        # Whether the other side may patch the classes of this one.
+        self.is_under_test = False
+        # Attributes that `vars` leaves out.
+        self.hidden: set[str] = set()
+        # Asked which helpers this side has replaced, and to run an operation with the other's.
+        self.replaced: Callable[[], list[str]] = list
+        self.run_replacing: Callable[[list[str], Callable[[], Any]], Any] = lambda _, run: run()
+        self.count = 0
+        self.stand_ins: dict[Any, Any] = {}
+        # The classes that the other side has been told about during this test.
+        self.described: set[int] = set()
+        self._exports: dict[int, Any] = {}
+        self._own_numbers: dict[Any, int] = {}
+        self._their_numbers: dict[int, int] = {}
+        self._spelling_out: set[int] = set()
+        self._operations = Operations(self)
 
     def has_handles(self) -> bool:
-        return False
+        return bool(self._exports or self.stand_ins)
 
-    def is_own(self, value: object) -> bool:
-        return False
+    def is_own(self, value: Any) -> bool:
+        number = self._own_numbers.get(_identity(value))
+        return number is not None and self._exports[number] is value
+
+    def begin_test(self, index: int) -> None:
+        """Makes the messages of a test independent of how the tests before it went."""
+        self.peer.sharing.count = (index + 1) * _RANGE
+        self.catch_up((index + 1) * _RANGE, ())
+
+    def catch_up(self, count: int, classes: Any) -> None:
+        if count // _RANGE != self.count // _RANGE:
+            self.described.clear()
+        self.count = count
+        for description in classes:
+            if description[0] not in self.stand_ins:
+                self.adopt(description[0], mirrors.mirror_class(self, description))
+
+    def publish(self, module: ModuleType) -> None:
+        """Lets a module cross. Its members get numbers that hold in every fresh process."""
+        self.is_under_test = True
+        values = [value for key, value in sorted(vars(module).items()) if is_public(key)]
+        members = [value for value in values if not is_imported(value)]
+        enums = [kind for kind in members if isinstance(kind, type) and issubclass(kind, Enum)]
+        for value in (module, *members, *(member for kind in enums for member in kind)):
+            if value is module or not isinstance(value, ModuleType):
+                self.export(value, -1 - len(self._exports))
+
+    def export(self, value: Any, number: int | None = None, sealed: bool = False) -> int:
+        identity = _identity(value)
+        if identity not in self._own_numbers:
+            self._own_numbers[identity] = self.count if number is None else number
+            self.count += number is None
+            self._exports[self._own_numbers[identity]] = Sealed(value)
+        number = self._own_numbers[identity]
+        if not sealed and type(self._exports[number]) is Sealed:
+            self._exports[number] = value
+        return number
+
+    def adopt(self, number: int, stand_in: Any) -> Any:
+        self.stand_ins[number] = stand_in
+        self._their_numbers[id(stand_in)] = number
+        return stand_in
+
+    def ask(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Has the other side do something to its object, which is the first argument."""
+        return self.peer.call("." + name, args, kwargs, self.replaced())
+
+    def answer(self, name: str, replaced: list[str], args: list[Any], kwargs: Any) -> Any:
+        return self.run_replacing(replaced, lambda: self._operations.run(name, args, kwargs))
+
+    def compare(self, name: str, theirs: Any, value: Any, ask: Ask) -> Any:
+        return compare_warily(name, theirs, value, ask) if self.is_wary else ask(theirs, value)
 
     def encode(self, encoder: Encoder, value: Any, depth: int) -> Any:
-        if isinstance(value, BaseException):
-            return None
-        raise CannotCross(f"a {type(value).__name__}")
+        if id(value) in self._their_numbers:
+            return other("handle", _label(value), [self._their_numbers[id(value)]])
+        kind = type(value)
+        if wire := copies.encode(encoder, value, depth):
+            return wire
+        if kind in (*INTERNALS, CoroutineType, AsyncGeneratorType):
+            if kind is TracebackType:
+                return None  # As `__exit__` is handed one.
+            raise CannotCross(f"a {kind.__name__} object")
+        if issubclass(kind, type):
+            self._describe(encoder, value)
+            return other("handle", _label(value), [self.export(value)])
+        if issubclass(kind, ModuleType):
+            return self._encode_module(encoder, value, depth)
+        if kind is GeneratorType:
+            return other("generator", _label(value), [self.export(value)])
+        if _is_bound(value) or (kind is FunctionType and not any(map(is_public, vars(value)))):
+            names = [getattr(value, key, "") for key in ("__name__", "__qualname__", "__module__")]
+            parts = [self.export(value), *map(str, names), docstring(value)]
+            return other("function", _label(value), parts)
+        return self._encode_instance(encoder, value, depth)
+
+    def _encode_module(self, encoder: Encoder, module: ModuleType, depth: int) -> Any:
+        name = module.__name__
+        if self.is_own(module):
+            return other("module", name, [self.export(module), name, docstring(module)])
+        if name in library.MODULES:
+            return other("library", name, [name])
+        return self._encode_instance(encoder, Sealed(module), depth)
+
+    def _encode_instance(self, encoder: Encoder, value: Any, depth: int) -> Any:
+        parts: list[Any] = [self.export(value), self._describe(encoder, type(value))]
+        if id(value) in self._spelling_out:
+            return other("handle", _label(value), parts[:1])
+        base, plain = library.plain_base(type(value)), None
+        # What is immutable must be spelled out before it exists, so only a cycle may skip that.
+        if base not in (tuple, frozenset):
+            self._spelling_out.add(id(value))
+        try:
+            if isinstance(value, BaseException):
+                parts += encoder.each((value.args, value.__cause__), depth)
+            elif base is not None:
+                plain = encoder.value(library.PLAIN[base](value), depth + 1)
+        finally:
+            self._spelling_out.discard(id(value))
+        return other("object", _label(value), parts, plain)
+
+    def _describe(self, encoder: Encoder, kind: type) -> int:
+        """The number of a class, which the other side can mirror once this message arrives."""
+        # A class of the library could do more than its instance: a file's class opens any file.
+        number = self.export(kind, sealed=library.is_installed(kind))
+        if number not in self.described:
+            self.described.add(number)
+            bases = [self._describe_base(encoder, base) for base in kind.__mro__[1:-1]]
+            names = [kind.__name__, kind.__qualname__, str(kind.__module__), docstring(kind)]
+            kinship = [[base for base in bases if base is not None], library.abstract_bases(kind)]
+            is_dataclass = hasattr(kind, "__dataclass_fields__")
+            encoder.note("classes", [number, *names, *kinship, is_dataclass, members_of(kind)])
+        return number
+
+    def _describe_base(self, encoder: Encoder, base: type) -> int | str | None:
+        if not library.is_installed(base):
+            return self._describe(encoder, base)
+        return library.name_of(base) if mirrors.can_be_base(base) else None
 
     def decode(self, decoder: Decoder, body: dict[str, Any]) -> Any:
-        raise CannotCross(body["label"])
+        kind, parts = body["kind"], body["parts"]
+        if kind == "library" and parts[0] in library.MODULES:
+            return import_module(parts[0])
+        if kind not in ("handle", "object", "function", "generator", "module"):
+            return copies.decode(decoder, body)
+        number, *details = parts
+        if number in self._exports:
+            return self._exports[number]
+        if kind == "object":
+            return self._decode_instance(decoder, number, details, body.get("plain"))
+        if number in self.stand_ins:
+            return self.stand_ins[number]
+        if kind == "function":
+            return self.adopt(number, mirrors.mirror_function(self, *details))
+        if kind == "generator":
+            return self.adopt(number, mirrors.mirror_generator(self))
+        if kind == "module":
+            return self.adopt(number, mirrors.mirror_module(self, *details))
+        raise CannotCross(f"{body['label']}, which did not survive a restart,")
 
-    def operate(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        raise CannotCross(f"the operation {name}")
+    def _decode_instance(self, decoder: Decoder, number: int, details: list[Any], wire: Any) -> Any:
+        kind = self.stand_ins[details[0]]
+        base: Any = library.plain_base(kind)
+        is_mutable = base in (list, dict, set)
+        plain = None if is_mutable else decoder.value(wire)
+        if number not in self.stand_ins:
+            self.adopt(number, mirrors.mirror_instance(kind, plain))
+        instance = self.stand_ins[number]
+        if is_mutable:
+            items = decoder.value(wire)
+            base.clear(instance)
+            base.__init__(instance, items)
+        elif isinstance(instance, BaseException):
+            instance.args, instance.__cause__ = decoder.each(details[1:])
+        return instance
+
+
+def _is_bound(value: Any) -> bool:
+    return type(value) in (MethodType, BuiltinFunctionType)
+
+
+def _identity(value: Any) -> Any:
+    """Each look at `a.method` makes a new object, but they are all one method."""
+    if _is_bound(value):
+        return id(value.__self__), id(value.__func__) if type(
+            value
+        ) is MethodType else value.__name__
+    return id(value)
+
+
+def _label(value: Any) -> str:
+    """How feedback shows a handle. Nothing here runs the object's code."""
+    if issubclass(type(value), (type, FunctionType, BuiltinFunctionType, ModuleType)):
+        return str(value.__name__)
+    return f"<{type(value).__name__}>"

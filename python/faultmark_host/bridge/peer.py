@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from _io import StringIO
+from _thread import RLock
 
-from .errors import CannotCross, is_builtin, mark_remote, message_of, named_error, raised_remotely
+from .errors import CannotCross, Stopped, is_builtin, mark_remote, message_of, named_error
 from .sharing import Sharing, refill
 from .values import Decoder, Encoder
 
@@ -18,16 +19,18 @@ if TYPE_CHECKING:
     from .objects import Objects
     from .sharing import Shared
 
+    Function = Callable[..., Any]
+
 LONGEST_OUTPUT = 1 << 20
+# How many immutable arguments are recognised when they come back.
+REMEMBERED_ARGUMENTS = 16
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 class Peer:
     """`resolve(name, replaced)` gives the function that answers a call, or raises."""
 
-    def __init__(
-        self, channel: Channel, resolve: Callable[[str, list[str]], Callable[..., Any]]
-    ) -> None:
+    def __init__(self, channel: Channel, resolve: Callable[[str, list[str]], Function]) -> None:
         self.channel = channel
         self.resolve = resolve
         # Told the seed that comes with a call, before the call is answered.
@@ -40,11 +43,14 @@ class Peer:
         self.line_of: Callable[[BaseException], int | None] = lambda error: None
         # Whether what an answer prints is sent to the caller.
         self.capture_output = False
+        self.printed = StringIO()
         # The last value that could not cross, even if the test swallowed the exception.
         self.uncrossed: CannotCross | None = None
         self.sharing = Sharing()
         self._objects: Objects | None = None
+        self._passed: list[tuple[Any, Any]] = []
         self._depth = 0
+        self._turn = RLock()
 
     @property
     def objects(self) -> Objects:
@@ -78,18 +84,19 @@ class Peer:
         replaced: Sequence[str] = (),
     ) -> Any:
         """Calls the other side, and returns or raises what it did."""
-        self._depth += 1
-        try:
-            self._send_call(name, args, kwargs, replaced)
-            returned, error = self._read_reply(self._await_reply(), args)
-            if error is not None:
-                raise error
-            return returned
-        except CannotCross as uncrossed:
-            self.uncrossed = uncrossed
-            raise
-        finally:
-            self._leave()
+        with self._turn:
+            self._depth += 1
+            try:
+                self._send_call(name, args, kwargs, replaced)
+                returned, error = self._read_reply(self._await_reply(), args)
+                if error is not None:
+                    raise error
+                return returned
+            except CannotCross as uncrossed:
+                self.uncrossed = uncrossed
+                raise
+            finally:
+                self._leave()
 
     def serve(self) -> None:
         """Answers calls until the engine hangs up."""
@@ -99,11 +106,14 @@ class Peer:
         except EOFError:
             return
 
+    def _has_handles(self) -> bool:
+        return self._objects is not None and self._objects.has_handles()
+
     def _leave(self) -> None:
         self._depth -= 1
         if self._depth == 0 and self.sharing.count:
             # Only an object can hold on to a container in a way that the other side can see.
-            if self._objects is not None and self._objects.has_handles():
+            if self._has_handles():
                 self.sharing.prune()
             else:
                 self.sharing = Sharing()
@@ -123,18 +133,33 @@ class Peer:
             else:
                 self.on_other(message)
 
+    def _take_output(self) -> str:
+        if self.printed.closed:
+            self.printed = StringIO()
+        output = self.printed.getvalue()
+        if output:
+            self.printed.seek(0)
+            self.printed.truncate()
+        return output[:LONGEST_OUTPUT]
+
     def _send(self, kind: str, write: Callable[[Encoder, list[Shared]], dict[str, Any]]) -> None:
         """Sends what `write` makes of an encoder and the changed containers, or nothing at all."""
         sharing, encoder = self.sharing, Encoder(self)
-        count = sharing.count
+        first = sharing.count
         changed = [shared for shared in sharing.by_number.values() if shared.has_changed()]
         try:
             body = write(encoder, changed)
-            encoder.finish(body, changed)
+            encoder.update(changed)
+            if self._has_handles():
+                encoder.extra["counts"] = [first, sharing.count, self.objects.count]
+            if encoder.extra:
+                body["extra"] = list(encoder.extra.items())
             self.channel.send({kind: body})
-        except BaseException:
-            sharing.rewind(count)
-            raise
+        except (CannotCross, *_MALFORMED) as cause:
+            sharing.rewind(first)
+            if self._objects is not None:
+                self._objects.described.clear()
+            raise _uncrossed(cause) from None
         for shared in encoder.written.values():
             shared.agree()
 
@@ -146,31 +171,47 @@ class Peer:
         replaced: Sequence[str],
     ) -> None:
         def write(encoder: Encoder, changed: list[Shared]) -> dict[str, Any]:
-            call: dict[str, Any] = {"name": name, "args": encoder.each(args)}
+            call: dict[str, Any] = {"name": name, "args": [self._pass(encoder, v) for v in args]}
             if kwargs:
-                call["kwargs"] = [[key, encoder.value(value)] for key, value in kwargs.items()]
+                call["kwargs"] = [[key, self._pass(encoder, v)] for key, v in kwargs.items()]
             if replaced:
                 call["replaced"] = list(replaced)
+            if self.capture_output and self._has_handles() and (output := self._take_output()):
+                encoder.extra["output"] = output
             return call
 
         self._send("call", write)
+
+    def _pass(self, encoder: Encoder, argument: Any) -> Any:
+        position = encoder.position
+        wire = encoder.value(argument)
+        if type(wire) in (str, dict) and encoder.position == position:
+            self._passed = [(wire, argument), *self._passed[: REMEMBERED_ARGUMENTS - 1]]
+        return wire
+
+    def _recognise(self, wire: Any, value: Any) -> Any:
+        """The very argument that an immutable value is a copy of, so that `is` holds."""
+        for passed, argument in self._passed:
+            if passed == wire and type(argument) is type(value) and repr(passed) == repr(wire):
+                return argument
+        return value
 
     def _read_reply(
         self, reply: dict[str, Any], args: Sequence[Any]
     ) -> tuple[Any, BaseException | None]:
         if reply.get("output"):
-            print(reply["output"], end="")
+            sys.stdout.write(reply["output"])
         try:
-            decoder = Decoder(self, reply.get("extra"))
-            returned = decoder.value(reply.get("returned"))
+            decoder, wire = Decoder(self, reply.get("extra")), reply.get("returned")
+            returned = self._recognise(wire, decoder.value(wire))
             error = self._read_error(decoder, reply["raised"]) if "raised" in reply else None
             for before, after in zip(args, decoder.each(reply.get("args", ()))):
                 # A host of another language does not say which container is which.
                 if before is not after and type(before) is type(after) in (list, dict, set):
-                    refill(before, after.items() if type(after) is dict else after)
-            decoder.finish()
+                    refill(before, after)
+            decoder.update()
         except _MALFORMED as cause:
-            raise CannotCross(f"a value that could not be rebuilt ({cause})") from None
+            raise _uncrossed(cause) from None
         return returned, error
 
     def _read_error(self, decoder: Decoder, raised: dict[str, Any]) -> BaseException:
@@ -187,32 +228,40 @@ class Peer:
             error = named_error(name, [message] if detail is None else decoder.each(detail))
         return mark_remote(error, raised)
 
+    def _read_call(self, call: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        try:
+            decoder = Decoder(self, call.get("extra"))
+            if "output" in decoder.extra:
+                sys.stdout.write(decoder.extra["output"])
+            args = decoder.each(call["args"])
+            kwargs = {key: decoder.value(value) for key, value in call.get("kwargs", ())}
+            decoder.update()
+        except _MALFORMED as cause:
+            raise _uncrossed(cause) from None
+        return args, kwargs
+
     def _answer(self, call: dict[str, Any]) -> None:
         if "seed" in call:
             self.on_seed(call["seed"])
         args: list[Any] = []
         returned = error = None
-        stdout, printed = sys.stdout, StringIO()
+        stdout = sys.stdout
         if self.capture_output:
-            sys.stdout = printed
+            sys.stdout = self.printed
         first = self.sharing.count
         try:
-            decoder = Decoder(self, call.get("extra"))
-            args = decoder.each(call["args"])
-            kwargs = {key: decoder.value(value) for key, value in call.get("kwargs", ())}
-            decoder.finish()
-            name = call["name"]
+            args, kwargs = self._read_call(call)
+            name, replaced = call["name"], call.get("replaced", [])
             if name.startswith("."):
-                returned = self.objects.operate(name[1:], args, kwargs)
+                returned = self.objects.answer(name[1:], replaced, args, kwargs)
             else:
-                returned = self.resolve(name, call.get("replaced", []))(*args, **kwargs)
+                returned = self.resolve(name, replaced)(*args, **kwargs)
         except BaseException as raised:
             error = raised
         finally:
             if self.capture_output:
                 sys.stdout = stdout
-        output = "" if printed.closed else printed.getvalue()[:LONGEST_OUTPUT]
-        random = self.used_random()
+        output, random = self._take_output(), self.used_random()
 
         def write(encoder: Encoder, changed: list[Shared]) -> dict[str, Any]:
             reply = {"returned": encoder.value(returned), "output": output, "random": random}
@@ -224,18 +273,24 @@ class Peer:
 
         try:
             self._send("reply", write)
-        except (CannotCross, *_MALFORMED) as cause:
-            what = cause.args[0] if isinstance(cause, CannotCross) else f"a value ({cause})"
-            self.channel.send({"reply": {"raised": {"class": "CannotCross", "message": what}}})
+        except CannotCross as uncrossed:
+            refusal = {"class": "CannotCross", "message": uncrossed.args[0]}
+            self.channel.send({"reply": {"raised": refusal}})
 
     def _write_error(self, encoder: Encoder, error: BaseException) -> dict[str, Any]:
         if isinstance(error, CannotCross):
             raise error
         kind, message = type(error), message_of(error)
         raised = {"class": kind.__name__, "message": message, "line": self.line_of(error)}
-        is_simple = is_builtin(kind) and not vars(error) and not isinstance(error, OSError)
-        if not is_simple and (raised_remotely(error) or {}).get("class") != "Stopped":
-            raised["detail"] = self.objects.encode(encoder, error, 0)
+        is_simple = is_builtin(kind) and not (vars(error) or error.__cause__)
+        if kind is not Stopped and (not is_simple or isinstance(error, OSError)):
+            raised["detail"] = encoder.value(error)
         elif error.args != (message,):
             raised["detail"] = encoder.each(error.args)
         return raised
+
+
+def _uncrossed(cause: BaseException) -> CannotCross:
+    if isinstance(cause, RecursionError):
+        return CannotCross("a value that is nested too deeply")
+    return cause if isinstance(cause, CannotCross) else CannotCross(f"a value ({cause})")

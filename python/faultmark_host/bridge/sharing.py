@@ -22,9 +22,10 @@ def contents(container: Any) -> list[Any]:
 
 def refill(container: Any, source: Any) -> None:
     container.clear()
-    if isinstance(container, (dict, set)):
-        for_update = source if isinstance(container, set) else dict(source)
-        container.update(for_update)
+    if isinstance(container, dict):
+        container.update(dict(source))
+    elif isinstance(container, set):
+        container.update(source)
     else:
         container.extend(source)
 
@@ -37,14 +38,17 @@ class Shared:
     def __init__(self, number: int, container: Any) -> None:
         self.number = number
         self.container = container
+        # None while the container is being filled.
         self.agreed: list[Any] | None = None
 
     def agree(self) -> None:
         self.agreed = contents(self.container)
 
     def has_changed(self) -> bool:
+        if self.agreed is None:
+            return False
         now, agreed = contents(self.container), self.agreed
-        return agreed is None or len(now) != len(agreed) or not all(map(is_, now, agreed))
+        return len(now) != len(agreed) or not all(map(is_, now, agreed))
 
     def holders(self) -> int:
         return sys.getrefcount(self.container)
@@ -61,10 +65,7 @@ class Sharing:
         self.by_identity: dict[int, Shared] = {}
         self.count = 0
 
-    def add(self, container: Any, number: int | None = None) -> Shared:
-        if number is None:
-            number = self.count
-            self.count += 1
+    def add(self, container: Any, number: int) -> Shared:
         shared = self.by_number[number] = Shared(number, container)
         self.by_identity[id(container)] = shared
         return shared
@@ -76,8 +77,9 @@ class Sharing:
     def rewind(self, count: int) -> None:
         """Forgets all but the first `count` containers."""
         if self.count > count:
-            for shared in [each for each in self.by_number.values() if each.number >= count]:
-                self.forget(shared)
+            for number in range(count, self.count):
+                if number in self.by_number:
+                    self.forget(self.by_number[number])
             self.count = count
 
     def prune(self) -> None:

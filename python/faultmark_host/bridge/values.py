@@ -1,29 +1,34 @@
 """Values to and from their JSON form.
 
-A message holds plain trees, which any host can read. Its `extra` tells a Python host which of
-their containers it has met before, and what became of those that the message does not mention.
+A message holds plain trees, which any host can read. Its `extra` is a list of named entries for
+a Python host: which of the containers it has met before, what became of those that the message
+does not mention, and the parts that are nested too deeply for JSON.
 """
 
 from __future__ import annotations
 
-from .errors import CannotCross
+import sys
+
 from .sharing import Shared, refill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from .peer import Peer
 
 # The engine reads 128 levels of JSON, and one level of a value takes up to three.
-DEEPEST = 36
+DEEPEST = 32
 # A container that recurs is spelled out again until this many items have been repeated.
 REPEATED_ITEMS = 50_000
-_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}
+# The frames that one level of a value takes, and the most that the stack is sure to hold.
+_FRAMES_PER_LEVEL = 6
+_MOST_FRAMES = 7_500
 
 
-def other(kind: str, label: str, parts: list[Any]) -> dict[str, Any]:
-    return {"other": {"kind": kind, "label": label, "parts": parts}}
+def other(kind: str, label: str, parts: list[Any], plain: Any = None) -> dict[str, Any]:
+    return {"other": {"kind": kind, "label": label, "parts": parts, "plain": plain}}
 
 
 class Encoder:
@@ -32,10 +37,10 @@ class Encoder:
     def __init__(self, peer: Peer) -> None:
         self.peer = peer
         self.written: dict[int, Shared] = {}
-        self._position = 0
-        self._links: list[list[int]] = []
+        self.extra: dict[str, Any] = {}
+        # How many containers have been spelled out.
+        self.position = 0
         self._open: set[int] = set()
-        self._postponed: list[Shared] = []
         self._repeats_left = REPEATED_ITEMS
 
     def value(self, value: Any, depth: int = 0) -> Any:
@@ -46,59 +51,65 @@ class Encoder:
             return value
         if kind is float:
             return {"float": repr(value)}
-        if kind is list or kind is dict or kind is set:
-            return self.container(value, depth)
         if kind is bytes:
             return {"bytes": value.hex()}
-        if kind is tuple and depth < DEEPEST:
+        if depth >= DEEPEST:
+            return other("deep", "...", [self.note("deep", _descend(self.value, value))])
+        if kind is list or kind is dict or kind is set:
+            return self.container(value, depth)
+        if kind is tuple:
             return {"tuple": self.each(value, depth)}
         return self.peer.objects.encode(self, value, depth)
 
     def each(self, values: Any, depth: int = 0) -> list[Any]:
         return [self.value(value, depth + 1) for value in values]
 
+    def note(self, topic: str, entry: Any) -> int:
+        """Adds to a list in the `extra`, and says where."""
+        entries = self.extra.setdefault(topic, [])
+        entries.append(entry)
+        return len(entries) - 1
+
     def container(self, container: Any, depth: int) -> Any:
         sharing = self.peer.sharing
         known = sharing.by_identity.get(id(container))
-        if known and known.number in self.written:
-            self._repeats_left -= len(container) + 1
-            if known.number in self._open or self._repeats_left < 0:
-                return _mention(known)
-        if depth >= DEEPEST and type(container) in _CONTAINERS.values():
-            self._postponed.append(known or sharing.add(container))
-            return _mention(self._postponed[-1])
         if known:
-            is_news = known.number not in self.written and known.has_changed()
-            self._links.append([self._position, known.number, int(is_news)])
-        shared = known or sharing.add(container)
-        self._position += 1
+            is_repeat = known.number in self.written
+            if is_repeat:
+                self._repeats_left -= len(container) + 1
+                if known.number in self._open or self._repeats_left < 0:
+                    return other("again", "...", [known.number])
+            self.note("known", [self.position, known.number, not is_repeat and known.has_changed()])
+        shared = known or sharing.add(container, sharing.count)
+        sharing.count += not known
+        self.position += 1
         self.written[shared.number] = shared
         self._open.add(shared.number)
-        wire = self.items(container, depth)
+        wire = self._items(container, depth)
         self._open.remove(shared.number)
         return wire
 
-    def items(self, container: Any, depth: int) -> Any:
+    def _items(self, container: Any, depth: int) -> Any:
         if isinstance(container, dict):
             return {"dict": [self.each(pair, depth) for pair in list(container.items())]}
-        if isinstance(container, (set, frozenset)):
+        if isinstance(container, set):
             return {"set": sorted(self.each(container, depth), key=repr)}
         return self.each(container, depth)
 
-    def finish(self, body: dict[str, Any], changed: list[Shared]) -> None:
-        """Adds the `extra`, with those of the changed containers that are not yet written."""
-        updates = []
-        self._postponed += changed
-        for shared in self._postponed:
+    def update(self, changed: list[Shared]) -> None:
+        """Writes those of the changed containers that the message has left out."""
+        for shared in changed:
             if shared.number not in self.written:
-                updates.append(self.value(shared.container))
-        if self._links:
-            body["extra"] = [self._links, updates]
+                self.note("updates", self.value(shared.container))
 
 
-def _mention(shared: Shared) -> dict[str, Any]:
-    kind = type(shared.container)
-    return other("again", "[...]" if kind is list else "{...}", [shared.number, kind.__name__])
+def _descend(convert: Callable[[Any], Any], value: Any) -> Any:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, min(limit + DEEPEST * _FRAMES_PER_LEVEL, _MOST_FRAMES)))
+    try:
+        return convert(value)
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _is_unicode(text: str) -> bool:
@@ -111,12 +122,14 @@ class Decoder:
 
     def __init__(self, peer: Peer, extra: Any = None) -> None:
         self.peer = peer
+        self.extra: dict[str, Any] = dict(extra) if extra else {}
         self._position = 0
-        self._links: dict[int, list[int]] = {}
-        self._updates: list[Any] = []
-        if extra:
-            links, self._updates = extra
-            self._links = {link[0]: link[1:] for link in links}
+        self._known = {entry[0]: entry[1:] for entry in self.extra.get("known", ())}
+        self._next_number = peer.sharing.count
+        if "counts" in self.extra:
+            # Hashing a handle makes a call in mid-message, so the numbers are settled first.
+            self._next_number, peer.sharing.count, handles = map(int, self.extra["counts"])
+            peer.objects.catch_up(handles, self.extra.get("classes", ()))
 
     def value(self, wire: Any) -> Any:
         kind = type(wire)
@@ -129,14 +142,21 @@ class Decoder:
             return float(body)
         if tag == "tuple":
             return tuple(self.each(body))
-        if tag == "dict" or tag == "set":
-            return self.container(_CONTAINERS[tag](), wire)
+        if tag == "dict":
+            return self.container({}, wire)
+        if tag == "set":
+            return self.container(set(), wire)
         if tag == "bigint":
             return int(body, 16)
         if tag == "bytes":
             return bytes.fromhex(body)
         if body["kind"] == "again":
-            return self._mentioned(*body["parts"])
+            return self.peer.sharing.by_number[body["parts"][0]].container
+        if body["kind"] == "deep":
+            # Each part is read once, so a short message cannot unfold into a long one.
+            parts, (index,) = self.extra["deep"], body["parts"]
+            part, parts[index] = parts[index], None
+            return _descend(self.value, part)
         return self.peer.objects.decode(self, body)
 
     def each(self, wires: list[Any]) -> list[Any]:
@@ -144,31 +164,26 @@ class Decoder:
 
     def container(self, empty: Any, wire: Any) -> Any:
         sharing = self.peer.sharing
-        number, is_news = self._links.get(self._position) or (None, True)
+        known = self._known.get(self._position)
         self._position += 1
-        shared = None if number is None else sharing.by_number.get(number)
-        if shared is None:
-            shared, is_news = sharing.add(empty, number), True
-        items = self.items(wire)
+        if known:
+            number, is_news = known
+            shared = sharing.by_number.get(number) or sharing.add(empty, number)
+        else:
+            shared, is_news = sharing.add(empty, self._next_number), True
+            self._next_number += 1
+            sharing.count = max(sharing.count, self._next_number)
+        if type(wire) is list:
+            items = self.each(wire)
+        elif "set" in wire:
+            items = self.each(wire["set"])
+        else:
+            items = [self.each(pair) for pair in wire["dict"]]
         if is_news or shared.agreed is None:
+            shared.agreed = None
             refill(shared.container, items)
             shared.agree()
         return shared.container
 
-    def items(self, wire: Any) -> list[Any]:
-        if type(wire) is list:
-            return self.each(wire)
-        if "set" in wire:
-            return self.each(wire["set"])
-        return [self.each(pair) for pair in wire["dict"]]
-
-    def finish(self) -> None:
-        self.each(self._updates)
-
-    def _mentioned(self, number: int, kind: str) -> Any:
-        sharing = self.peer.sharing
-        if number not in sharing.by_number:
-            if kind not in _CONTAINERS:
-                raise CannotCross(f"a {kind} that contains itself")
-            sharing.add(_CONTAINERS[kind](), None if number == sharing.count else number)
-        return sharing.by_number[number].container
+    def update(self) -> None:
+        self.each(self.extra.get("updates", []))
