@@ -1,7 +1,73 @@
 //! The checks of hw5.
+//!
+//! Each group stands alone: a stub passes none, and one mistake fails as few as it can.
 
-use faultmark_kit::checks::Group;
+mod hands;
+mod helpers;
+mod k_letter_words;
+mod odds;
+mod roll_die;
+mod scripted_dice;
+mod turn;
+
+use faultmark_kit::checks::{Checked, Group, Subject, returned};
+use faultmark_kit::protocol::{Cause, Failure};
+use faultmark_kit::{Answer, Value, values};
+use faultmark_reference::hw5 as reference;
+use std::fmt::Display;
+
+type Check = fn(&mut Subject) -> Checked;
 
 pub fn checks() -> Vec<Group> {
-    Vec::new()
+    let tasks: [(_, &[(_, Check)]); _] = [
+        (reference::roll_die::ID, roll_die::GROUPS),
+        (reference::is_yahtzee::ID, hands::IS_YAHTZEE),
+        (reference::die_to_keep::ID, hands::DIE_TO_KEEP),
+        (reference::got_a_yahtzee::ID, turn::GROUPS),
+        (reference::yahtzee_odds::ID, odds::GROUPS),
+        (reference::k_letter_words::ID, k_letter_words::GROUPS),
+    ];
+    let groups = tasks.into_iter().flat_map(|(task, groups)| {
+        groups.iter().map(move |&(name, run)| Group { task, name, run })
+    });
+    groups.collect()
+}
+
+/// Values that are not positive integers. Bools are left out, as the handout is silent on them.
+fn malformed_counts() -> Vec<Value> {
+    values![0, -1, -3, 2.5, 3.0, "3", (), [3]]
+}
+
+/// Fails code that gives its error value to all of these well-formed calls, which is how a stub
+/// would get malformed input right.
+fn tells_apart(
+    subject: &mut Subject,
+    well_formed: &[Vec<Value>],
+    replaced: &[&str],
+    error: &Value,
+) -> Checked {
+    let mut answer = |args: &Vec<_>| helpers::call_with_reference(subject, args.clone(), replaced);
+    if well_formed.iter().all(|args| returned(&answer(args), error)) {
+        return Err(subject.mismatch(well_formed[0].clone(), TELL_APART, Ok(error.clone())));
+    }
+    Ok(())
+}
+
+const TELL_APART: &str = "tell this from malformed input";
+
+fn expect_answer(subject: &Subject, args: Vec<Value>, expected: &Value, answer: Answer) -> Checked {
+    if returned(&answer, expected) {
+        return Ok(());
+    }
+    Err(subject.mismatch(args, format!("return {expected}"), answer))
+}
+
+/// A failure that no single return value shows.
+fn finding(call: impl Display, expected: impl Display, got: impl Display) -> Checked {
+    Err(Box::new(Failure::mismatch(call, expected, got)))
+}
+
+/// The checks themselves could not go on, which is no fault of the student's.
+fn unclear(error: impl Display) -> Box<Failure> {
+    Box::new(Failure::new(Cause::Unclear, error))
 }
