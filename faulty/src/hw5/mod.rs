@@ -3,9 +3,15 @@
 //! A fault belongs here only if every test that follows the handout catches it.
 
 mod die_to_keep;
+mod farkle_score;
 mod got_a_yahtzee;
 mod is_yahtzee;
 mod k_letter_words;
+mod mystery1;
+mod mystery2;
+mod mystery3;
+mod mystery4;
+mod mystery5;
 mod roll_die;
 mod yahtzee_odds;
 
@@ -20,6 +26,12 @@ pub fn tasks() -> Vec<Box<dyn AnyTask>> {
         Box::new(got_a_yahtzee::task()),
         Box::new(yahtzee_odds::task()),
         Box::new(k_letter_words::task()),
+        Box::new(mystery1::task()),
+        Box::new(mystery2::task()),
+        Box::new(mystery3::task()),
+        Box::new(mystery4::task()),
+        Box::new(mystery5::task()),
+        Box::new(farkle_score::task()),
     ]
 }
 

@@ -1,7 +1,7 @@
 //! `isYahtzee` and `dieToKeep`
 
 use crate::helpers::{call_with_reference, either, reference};
-use crate::{Check, expect_answer, tells_apart};
+use crate::{Check, expect_answer, sequences, tells_apart};
 use faultmark_kit::checks::{Checked, Subject};
 use faultmark_kit::protocol::Call;
 use faultmark_kit::random::{Rng, seeded};
@@ -76,9 +76,8 @@ fn other_lengths(rng: &mut Rng) -> Vec<Hand> {
     hands
 }
 
-fn every_hand(length: usize) -> impl Iterator<Item = Hand> {
-    let places = (0..length as u32).rev().map(|place| 6u32.pow(place));
-    (0..6u32.pow(length as u32)).map(move |n| places.clone().map(|p| n / p % 6 + 1).collect())
+pub fn every_hand(length: usize) -> impl Iterator<Item = Hand> {
+    sequences([1, 2, 3, 4, 5, 6], length)
 }
 
 /// A Yahtzee of each face, and the same with each die in turn changed.

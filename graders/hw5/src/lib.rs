@@ -6,6 +6,7 @@ mod hands;
 mod helpers;
 mod k_letter_words;
 mod odds;
+mod practice;
 mod roll_die;
 mod scripted_dice;
 mod turn;
@@ -26,11 +27,26 @@ pub fn checks() -> Vec<Group> {
         (reference::got_a_yahtzee::ID, turn::GROUPS),
         (reference::yahtzee_odds::ID, odds::GROUPS),
         (reference::k_letter_words::ID, k_letter_words::GROUPS),
+        (reference::mystery::IDS[0], practice::MYSTERY1),
+        (reference::mystery::IDS[1], practice::MYSTERY2),
+        (reference::mystery::IDS[2], practice::MYSTERY3),
+        (reference::mystery::IDS[3], practice::MYSTERY4),
+        (reference::mystery::IDS[4], practice::MYSTERY5),
+        (reference::farkle::score::ID, practice::FARKLE_SCORE),
     ];
     let groups = tasks.into_iter().flat_map(|(task, groups)| {
         groups.iter().map(move |&(name, run)| Group { task, name, run })
     });
     groups.collect()
+}
+
+/// Every list of this length over the items, with the last place changing fastest.
+fn sequences<T: Copy, const N: usize>(
+    items: [T; N],
+    length: usize,
+) -> impl Iterator<Item = Vec<T>> {
+    let places = (0..length as u32).rev().map(|place| N.pow(place));
+    (0..N.pow(length as u32)).map(move |n| places.clone().map(|p| items[n / p % N]).collect())
 }
 
 /// Values that are not positive integers. Bools are left out, as the handout is silent on them.
