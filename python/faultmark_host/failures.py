@@ -71,6 +71,10 @@ def located(cause: str, message: str, trail: Trail) -> Failure:
     return failure
 
 
+def _takes_arguments(code: CodeType) -> bool:
+    return code.co_varnames[: code.co_argcount] not in ((), ("self",))
+
+
 def describe(error: BaseException, folder: str, own_tasks: Container[str] = ()) -> Failure:
     """`own_tasks` names the functions under test, where they run in this process."""
     trail = trail_of(error, folder)
@@ -80,7 +84,7 @@ def describe(error: BaseException, folder: str, own_tasks: Container[str] = ()) 
         return located("callee", summary(error), trail)
     if isinstance(error, AssertionError) or type(error).__name__ == "Failed":
         # The line that calls a helper such as check(got, expected) says more than the helper's.
-        while len(trail) > 1 and trail[-1][0].co_argcount:
+        while len(trail) > 1 and _takes_arguments(trail[-1][0]):
             trail.pop()
         return located("assertion", summary(error), trail)
     if isinstance(error, SystemExit):

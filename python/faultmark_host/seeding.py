@@ -39,7 +39,7 @@ def install() -> None:
 
 def start(seed: int, on_reseed: Callable[[int], None] | None = None) -> None:
     """Seeds a run. With `on_reseed`, a student's own seed is mixed with this one, and reported."""
-    _Run.on_reseed = on_reseed
+    _Run.on_reseed, _Run.entropy = on_reseed, None
     restart(seed)
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed(_entropy().getrandbits(32))

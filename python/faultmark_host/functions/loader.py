@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     Function = Callable[..., Any]
     Namespace = dict[str, Any]
 
+_HOST_FRAMES = 50
 _FunctionType = type(lambda: None)
 _input, _sleep = input, time.sleep
 
@@ -89,20 +90,26 @@ class Loader:
         self._wanted.update(*(statement.usage.members for statement in needed))
         namespace.update(self.proxies)
         self.namespaces.append(namespace)
-        top_level: Any = TopLevel(self, namespace, file.graded)
+        top_level = TopLevel(self, namespace, file.graded)
         is_past_test = False
         for statement in file.statements:
             if statement.id in file.guarded and path != self.path:
                 continue
             if statement.is_instant:
-                exec(statement.code, namespace, top_level)
+                _attempt(statement.code, top_level)
                 continue
             is_idle = not statement.function and statement not in needed
             # What follows the file's own call to the test may clear away what the test needs.
             if not (is_idle and is_past_test):
                 self.run(Step(statement, is_idle), top_level)
-            if not (statement.function or statement.is_assignment or statement.is_import):
-                is_past_test |= is_idle and not statement.mentions.isdisjoint(self.tests)
+            if is_idle and statement.is_action:
+                is_past_test |= not statement.mentions.isdisjoint(self.tests)
+        for name in file.graded - self.defined.keys():
+            if name not in namespace:
+                _adopt_method(namespace, name)
+            elif name in self.submission.tasks:
+                # A `global` declaration takes a definition past `TopLevel`.
+                self.define(namespace, name, namespace[name])
         if self.step is None:
             self.loaded()
 
@@ -119,7 +126,7 @@ class Loader:
         if statement.bare and (error or not callable(namespace.get(statement.function or ""))):
             _attempt(statement.bare, top_level)
         self.step = outer
-        if error:
+        if error and not isinstance(error, Cut):
             self.undefined.update(dict.fromkeys(statement.writes - namespace.keys(), error))
         if "chdir" in statement.usage.members and f"{os.getcwd()}/".startswith(
             self.submission.folder
@@ -145,7 +152,8 @@ class Loader:
         elif name not in self.submission.tasks:
             namespace[name] = self.wrap(value, self._muted(name, value))
         elif value is not self.proxies.get(name):
-            self.defined[name] = value
+            if namespace is self.namespaces[0] or name not in self.defined:
+                self.defined[name] = value
             namespace[name] = self.proxies.get(name) or self.wrap(value, self.gate(name, value))
             # After `rollDie = roll_die`, either name is the task.
             alias = getattr(value, "__name__", name)
@@ -219,6 +227,21 @@ class TopLevel:
         return name in self.namespace
 
 
+def _adopt_method(namespace: Namespace, name: str) -> None:
+    """Lets a test that was written as a method of a class be run as a function."""
+    owners = [each for each in namespace.values() if isinstance(each, type) and name in vars(each)]
+    if owners:
+        namespace[name] = lambda: _run_method(owners[-1], name)
+
+
+def _run_method(owner: Any, name: str) -> None:
+    if hasattr(owner, "setUpClass"):
+        owner.setUpClass()
+        owner(name).debug()
+    else:
+        getattr(owner(), name)()
+
+
 def _attempt(code: Any, top_level: Any) -> BaseException | None:
     try:
         exec(code, top_level.namespace, top_level)
@@ -288,5 +311,6 @@ def install(submission: Submission) -> None:
         return FileFinder(path, (_ModuleLoader, [".py"]))
 
     sys.path_hooks.insert(0, find_own)
+    sys.setrecursionlimit(sys.getrecursionlimit() + _HOST_FRAMES)
     vars(builtins).update(input=_read_line, exit=sys.exit, quit=sys.exit)
     vars(time)["sleep"] = _pause

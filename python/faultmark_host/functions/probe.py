@@ -23,6 +23,7 @@ PATIENCE = 0.25
 # One that takes longer than this is left out as well, unless it may prepare a file.
 WORTH_REPEATING = 0.02
 MOST_NOTES = 12
+_RENAMED = {"xrange": "range", "raw_input": "input", "long": "int", "basestring": "str"}
 
 
 class Probe(Caller):
@@ -128,6 +129,14 @@ class Probe(Caller):
 
     def _note_slips(self, file: File) -> None:
         lines: dict[str, list[str]] = {}
+        unbound = {name for each in file.statements for name in each.usage.reads}.difference(
+            *(each.writes for each in file.statements)
+        )
+        self._notes += [
+            f"{old} is Python 2, and the assignment needs Python 3. Write {new}."
+            for old, new in _RENAMED.items()
+            if old in unbound
+        ]
         for statement in file.statements:
             if statement.function:
                 lines.setdefault(statement.function, []).append(str(statement.line))

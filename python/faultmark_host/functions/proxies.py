@@ -147,7 +147,7 @@ class Caller(Loader):
             copies = [scope for scope in self.namespaces if scope.get(member) is usual]
             places[helper] = [(scope, member, usual) for scope in (module, *copies)]
         for task, proxy in self._by_task.items():
-            helpers = self.submission.helpers_of(task)
+            helpers = self.submission.helpers[task]
             proxy.watched[:] = [place for each in helpers for place in places.get(each, ())]
             proxy.watched_helpers = [each for each in helpers for _ in places.get(each, ())]
 

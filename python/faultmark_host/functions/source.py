@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _ast
+import builtins
 
 from .. import text
 from .usage import FUNCTIONS, Usage
@@ -32,7 +33,10 @@ class Statement:
         # A function without its decorators and annotations, for when those fail.
         self.bare: CodeType | None = None
         # Whether it is a definition that evaluates nothing, and so can neither fail nor hang.
-        self.is_instant = self.code.co_names == (self.function,)
+        self.is_instant = self.code.co_names == (self.function,) and not node.args.defaults
+        body = node.body if isinstance(node, _ast.ClassDef) else []
+        self.methods: set[str] = {each.name for each in body if isinstance(each, FUNCTIONS)}
+        self.is_action = not (self.function or body or self.is_assignment or self.is_import)
         if self.function and not self.is_instant:
             node.decorator_list = []
             self.bare = _compile(node, path, _LAZY_ANNOTATIONS)
@@ -43,9 +47,9 @@ class Statement:
 
 
 class File:
-    """`is_graded` tells the names of tasks and tests."""
-
-    def __init__(self, path: str, name: str, is_graded: Callable[[str], bool]) -> None:
+    def __init__(
+        self, path: str, name: str, tasks: Container[str], is_test: Callable[[str], bool]
+    ) -> None:
         self.statements: list[Statement] = []
         # The ids of those under `if __name__ == "__main__":`.
         self.guarded: set[str] = set()
@@ -57,8 +61,14 @@ class File:
             raise text.Unreadable(
                 "The code is nested too deeply for Python. Split it up."
             ) from None
-        self.graded = {name for each in self.statements for name in each.writes if is_graded(name)}
+        for statement in self.statements:
+            statement.writes.update(filter(is_test, statement.methods))
+        written = {name for each in self.statements for name in each.writes}
+        tests = set(filter(is_test, written))
+        # The tasks and the tests that it defines.
+        self.graded = tests | {name for name in written if name in tasks}
         self._follow_calls()
+        self._drop_epilogue(tests)
         self._writers = _by_name(self.statements, lambda each: each.writes)
 
     def _split(self, path: str, name: str) -> None:
@@ -84,7 +94,23 @@ class File:
             for callee in _reach(statement.mentions, definitions):
                 statement.writes |= callee.usage.writes_later
                 members |= callee.usage.members
+                if callee.usage.fills_arguments:
+                    statement.writes |= statement.usage.passes - self.graded
             statement.touches_files = not _FILE_WORDS.isdisjoint(members | statement.mentions)
+
+    def _drop_epilogue(self, tests: set[str]) -> None:
+        """Once its tests have run, a script may reuse a name that they rely on, such as `sum`."""
+        callers = [each for each in self.statements if each.is_action and each.mentions & tests]
+        functions = [each for each in self.statements if each.function or each.methods]
+        if not (callers and functions):
+            return
+        start = max(map(self.statements.index, (callers[-1], functions[-1]))) + 1
+        taken = set(vars(builtins)).union(*(each.writes for each in self.statements[:start]))
+        taken &= {name for each in functions for name in each.usage.reads}
+        for index, statement in enumerate(self.statements[start:], start):
+            if statement.usage.binds & taken:
+                del self.statements[index:]
+                return
 
     def needed(self, wanted: set[str], supplied: Container[str]) -> set[Statement]:
         """The statements behind the wanted names, which grow by all that those read."""

@@ -20,22 +20,15 @@ class Submission:
         # The id of each task, by the name of its function.
         self.tasks: dict[str, str] = {each["name"]: each["task"] for each in self.bindings}
         self.names = {task: name for name, task in self.tasks.items()}
-        self._helpers = {each["task"]: each["helpers"] for each in self.bindings}
+        self.helpers = {each["task"]: each["helpers"] for each in self.bindings}
         self._patterns = [each["test"].split("*") for each in self.bindings]
         self._files: dict[str, File] = {}
         # The module and the member of each helper that is not a task.
         self.library_helpers: dict[str, tuple[dict[str, Any], str]] = {}
-        for helper in {helper for helpers in self._helpers.values() for helper in helpers}:
+        for helper in {helper for helpers in self.helpers.values() for helper in helpers}:
             module, _, member = helper.rpartition(".")
             if module and helper not in self.names:
                 self.library_helpers[helper] = vars(__import__(module, fromlist=[member])), member
-
-    def helpers_of(self, task: str) -> list[str]:
-        """Its helpers, and theirs."""
-        helpers = list(self._helpers[task])
-        for helper in helpers:
-            helpers += [each for each in self._helpers.get(helper, ()) if each not in helpers]
-        return helpers
 
     def is_test(self, name: str) -> bool:
         return name not in self.tasks and any(_matches(name, each) for each in self._patterns)
@@ -44,7 +37,7 @@ class Submission:
         """Raises `Unreadable`."""
         if path not in self._files:
             name = path.removeprefix(self.folder)
-            self._files[path] = File(path, name, lambda it: it in self.tasks or self.is_test(it))
+            self._files[path] = File(path, name, self.tasks, self.is_test)
         return self._files[path]
 
     def compile_all(self) -> set[str]:

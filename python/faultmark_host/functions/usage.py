@@ -23,6 +23,9 @@ class Usage:
         self.fills: set[str] = set()
         # What its functions write once they are called.
         self.writes_later: set[str] = set()
+        # Names that it hands to a call, and whether one of its functions adds to an argument.
+        self.passes: set[str] = set()
+        self.fills_arguments = False
         # Names of members, of modules as well as of objects.
         self.members: set[str] = set()
         self.modules: set[str] = set()
@@ -48,6 +51,9 @@ class Usage:
         if kind is _ast.Call:
             if type(node.func) is _ast.Attribute and node.func.attr in _GROWERS:
                 self._fill(node.func)
+            for given in (getattr(node.func, "value", None), *node.args):
+                if type(given) is _ast.Name:
+                    self.passes.add(given.id)
         elif kind is _ast.Attribute or kind is _ast.Subscript:
             if kind is _ast.Attribute:
                 self.members.add(node.attr)
@@ -70,7 +76,9 @@ class Usage:
             self._enclose(Usage(_parts(node)), self.fills)
             return [node.generators[0].iter]
         elif kind is _ast.Lambda or kind in FUNCTIONS:
-            self._enclose(Usage([node.args, node.body]), self.writes_later)
+            body = Usage([node.args, node.body])
+            self._enclose(body, self.writes_later)
+            self.fills_arguments |= any(each.arg in body.fills for each in node.args.args)
             if kind is not _ast.Lambda:
                 self.binds.add(node.name)
             return [node.args.defaults, node.args.kw_defaults, getattr(node, "decorator_list", [])]
@@ -100,6 +108,7 @@ class Usage:
         self.reads |= inner.reads - local
         writes |= (inner.fills | inner.binds) - local
         self.writes_later |= inner.writes_later - local
+        self.fills_arguments |= inner.fills_arguments
         self.members |= inner.members
         self.modules |= inner.modules
         self.tuple_asserts += inner.tuple_asserts
