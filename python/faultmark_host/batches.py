@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 import sys
-from _io import _TextIOBase
+from _io import StringIO
 from time import perf_counter
 
 from . import seeding
@@ -25,13 +25,17 @@ _KEPT_OUTPUT = 1 << 16
 _LONGEST_TEXT = 1 << 10
 
 
-class _Printed(_TextIOBase):
-    text = ""
+class Printed(StringIO):
+    """Keeps the start of what a call prints, so that output cannot use up its memory."""
 
     def write(self, text: str) -> int:
-        if len(self.text) < _KEPT_OUTPUT:
-            self.text += text
+        room = _KEPT_OUTPUT - self.tell()
+        if room > 0:
+            super().write(text[:room])
         return len(text)
+
+    def close(self) -> None:
+        """Stays open for the next call."""
 
 
 class _Unsent:
@@ -64,7 +68,7 @@ class Batches:
 
     def answer(self, batch: dict[str, Any]) -> None:
         self.forget()
-        stdout, printed = sys.stdout, _Printed()
+        stdout, printed = sys.stdout, Printed()
         self._seed(batch["seed"])
         sys.stdout = printed
         try:
@@ -73,7 +77,7 @@ class Batches:
             sys.stdout = stdout
         self._peer.channel.send({"returns": {"values": values, "random": seeding.used()}})
 
-    def _run(self, batch: dict[str, Any], printed: _Printed) -> list[Any]:
+    def _run(self, batch: dict[str, Any], printed: Printed) -> list[Any]:
         values: list[Any] = []
         try:
             function = self._function(batch["name"])
@@ -99,9 +103,10 @@ class Batches:
             if (
                 error is not None
                 or not (is_small or _are_scalars([returned]))
-                or (is_strict and (printed.text or (template and not _is_same(args, template))))
+                or (is_strict and (printed.tell() or (template and not _is_same(args, template))))
             ):
-                self._unsent = _Unsent(batch["name"], cases[case], args, printed.text * is_strict)
+                output = printed.getvalue() if is_strict else ""
+                self._unsent = _Unsent(batch["name"], cases[case], args, output)
                 self._unsent.returned, self._unsent.error = returned, error
                 break
             values.append(returned if is_small else self._peer.encode(returned))

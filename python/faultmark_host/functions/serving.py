@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import failures, seeding
-from ..batches import Batches
+from ..batches import Batches, Printed
 from ..bridge import Peer
 from .loader import Loader
 from .signature import Signature
@@ -27,6 +27,7 @@ class Server(Loader):
         self._peer = Peer(channel, self._resolve)
         self._batches = Batches(self._peer, self._seed, self._function)
         self._peer.capture_output = True
+        self._peer.printed = Printed()
         self._peer.on_seed = self._seed
         self._peer.used_random = seeding.used
         self._peer.line_of = lambda error: failures.line_of(error, submission.folder)

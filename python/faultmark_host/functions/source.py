@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LAZY_ANNOTATIONS = 0x1000000
+# Past this much work on one file, a statement is judged by its own text alone.
+_MOST_STEPS = 500_000
 _FILE_WORDS = set(
     "open write_text write_bytes touch mkdir makedirs copyfile copy2 remove unlink rename".split()
 )
@@ -87,11 +89,14 @@ class File:
             (each for each in self.statements if not each.is_import),
             lambda each: each.usage.binds - self.graded,
         )
+        steps = 0
         for statement in self.statements:
             if statement.function:
                 continue
             members = set(statement.usage.members)
-            for callee in _reach(statement.mentions, definitions):
+            callees = _reach(statement.mentions, definitions) if steps < _MOST_STEPS else ()
+            for callee in callees:
+                steps += 1 + len(callee.usage.reads) + len(callee.usage.members)
                 statement.writes |= callee.usage.writes_later
                 members |= callee.usage.members
                 if callee.usage.fills_arguments:

@@ -41,6 +41,7 @@ class TestRun(Caller):
     def _begin(self) -> str:
         name = self._waiting.pop(0)
         self._is_open, self.peer.uncrossed = True, None
+        self.drop_ahead()
         self.channel.send({"begin": name})
         return name
 
