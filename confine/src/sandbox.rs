@@ -20,7 +20,7 @@ pub struct Sandbox {
     pub(crate) janitor: Arc<Janitor>,
     pub(crate) root: TempDir,
     scratch: PathBuf,
-    private: Mutex<Vec<PathBuf>>,
+    pub(crate) private: Mutex<Vec<PathBuf>>,
 }
 
 impl Sandbox {
@@ -92,19 +92,6 @@ impl Sandbox {
     pub fn cell(&self) -> io::Result<Cell<'_>> {
         Cell::new(self)
     }
-
-    /// Refuses to make `root` readable if something private lies within it.
-    pub(crate) fn check_readable(&self, root: &Path) -> io::Result<()> {
-        let private = self.private.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(exposed) = private.iter().find(|path| path.starts_with(root)) else {
-            return Ok(());
-        };
-        let (exposed, root) = (exposed.display(), root.display());
-        let message = format!(
-            "submissions could read {exposed}, as they need {root} to run; move it out of there"
-        );
-        Err(io::Error::new(io::ErrorKind::PermissionDenied, message))
-    }
 }
 
 impl Drop for Sandbox {
@@ -114,7 +101,7 @@ impl Drop for Sandbox {
 }
 
 /// Whether a user who owns nothing has any access to `path`.
-pub(crate) fn others_can_reach(path: &Path) -> bool {
+fn others_can_reach(path: &Path) -> bool {
     let grants = |path: &Path, bits| {
         fs::metadata(path).is_ok_and(|found| found.permissions().mode() & bits != 0)
     };

@@ -3,12 +3,13 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
 use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
 
-use crate::{Cell, Policy};
+use crate::{Cell, Policy, Sandbox};
 
 /// The newest version whose rights these rules were written for.
 const NEWEST_VERSION: i32 = 6;
@@ -55,11 +56,22 @@ pub(super) fn ruleset(
     let program = program.filter(|program| program.is_file());
     let mut readable: Vec<PathBuf> =
         roots.chain(program).filter_map(|root| root.canonicalize().ok()).collect();
-    readable.iter().try_for_each(|root| cell.sandbox.check_readable(root))?;
+    readable.iter().try_for_each(|root| check_readable(cell.sandbox, root))?;
     readable.push(cell.inbox.clone());
     let ruleset = build(&readable, &cell.home.yard, ABI::from(version.min(NEWEST_VERSION)))
         .map_err(io::Error::other)?;
     ruleset.ok_or_else(|| io::Error::new(io::ErrorKind::Unsupported, "this kernel has no Landlock"))
+}
+
+/// Refuses to make `root` readable if something private lies within it.
+fn check_readable(sandbox: &Sandbox, root: &Path) -> io::Result<()> {
+    let private = sandbox.private.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some(exposed) = private.iter().find(|path| path.starts_with(root)) else { return Ok(()) };
+    let (exposed, root) = (exposed.display(), root.display());
+    let message = format!(
+        "submissions could read {exposed}, as they need {root} to run; move it out of there"
+    );
+    Err(io::Error::new(io::ErrorKind::PermissionDenied, message))
 }
 
 fn build(
