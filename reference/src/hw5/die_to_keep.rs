@@ -27,8 +27,11 @@ impl Rules {
     pub fn judge(&self, hand: &mut Value) -> Answer {
         let Some(dice) = self.hand.read(hand) else { return (self.malformed)(hand) };
         let kept = (self.choose)(&dice);
-        let was_float = hand.as_list().is_some_and(|items| items.contains(&kept.into()));
-        Ok(if was_float { kept.into() } else { Value::Int(kept as i64) })
+        let items = hand.as_list().unwrap_or_default();
+        Ok(match items.iter().find(|item| item.as_number() == Some(kept)) {
+            Some(Value::Float(_)) => kept.into(),
+            _ => Value::Int(kept as i64),
+        })
     }
 }
 
