@@ -28,7 +28,7 @@ pub struct Table {
 pub struct Row {
     /// As a spreadsheet numbers it.
     pub number: usize,
-    /// Trimmed.
+    /// Trimmed, and without the apostrophe of [`inert`].
     pub cells: Vec<String>,
     /// Where each cell is in the text, quotes included.
     spans: Vec<Range<usize>>,
@@ -54,16 +54,19 @@ pub(crate) fn letters(text: &str) -> String {
     names::fold(text).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-impl Table {
-    /// Reads the first table whose header has every heading of one of the `headers`.
-    pub fn open(path: &Path, headers: &[&[&str]]) -> Result<Table> {
-        let mut bytes = Vec::new();
-        fs::File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-        Self::parse(&bytes, headers)
+/// The bytes of a file that is small enough to be a table.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MOST_BYTES) as usize);
+    if file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MOST_BYTES >> 20)));
     }
+    Ok(bytes)
+}
 
+impl Table {
+    /// Finds the first row that has every heading of one of the `headers`, and reads on from there.
     pub fn parse(bytes: &[u8], headers: &[&[&str]]) -> Result<Table> {
-        ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than {} MiB", MOST_BYTES >> 20);
         ensure!(
             !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
             "it is a workbook; save it as CSV"
@@ -156,7 +159,9 @@ impl Iterator for Rows<'_> {
                 ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
                 ReadFieldResult::End => return None,
                 ReadFieldResult::Field { record_end } => {
-                    row.cells.push(String::from_utf8_lossy(&cell).trim().to_owned());
+                    let text = String::from_utf8_lossy(&cell);
+                    let bare = text.strip_prefix('\'').filter(|rest| is_formula(rest));
+                    row.cells.push(bare.unwrap_or(&text).trim().to_owned());
                     row.spans.push(start..self.at - usize::from(!rest.is_empty()));
                     if record_end {
                         return Some(row);
@@ -229,7 +234,7 @@ impl<W: Write> Editor<'_, W> {
     fn write_cell(&mut self, text: &str, quote: bool) -> io::Result<()> {
         let text = inert(text);
         let writer = WriterBuilder::new().delimiter(self.table.separator).build();
-        if quote || writer.should_quote(text.as_bytes()) || text.contains([';', '\t']) {
+        if quote || writer.should_quote(text.as_bytes()) {
             write!(self.out, "\"{}\"", text.replace('"', "\"\""))
         } else {
             self.out.write_all(text.as_bytes())
@@ -238,12 +243,12 @@ impl<W: Write> Editor<'_, W> {
 }
 
 /// Text that a spreadsheet would run as a formula gains the apostrophe that keeps it text.
-fn inert(text: &str) -> Cow<'_, str> {
-    if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
 /// A plain number from a cell. As in Canvas, the last point or comma is the decimal mark.

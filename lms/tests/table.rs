@@ -50,9 +50,10 @@ fn formulas_stay_text() {
     let (table, mut out) = (table("a,b\n").unwrap(), Vec::new());
     let mut editor = table.edit(&mut out).unwrap();
     editor.append(&[(0, "=1+1"), (1, "\t@x")]).unwrap();
-    editor.append(&[(1, "x;=1")]).unwrap();
     editor.finish().unwrap();
-    assert_eq!(String::from_utf8(out).unwrap(), "a,b\n'=1+1,\"'\t@x\"\n,\"x;=1\"\n");
+    let text = String::from_utf8(out).unwrap();
+    assert_eq!(text, "a,b\n'=1+1,'\t@x\n");
+    assert_eq!(self::table(&text).unwrap().rows().next().unwrap().cells, ["=1+1", "@x"]);
 }
 
 #[test]

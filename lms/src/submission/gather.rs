@@ -13,7 +13,8 @@ use crate::names;
 
 pub(super) const LINK: &str = "a link, which is never followed; hand in the file itself";
 pub(super) const SPECIAL: &str = "not an ordinary file";
-const LONGEST_NAME: usize = 255;
+/// Leaves room to number a clash within a file system's 255 bytes.
+const LONGEST_NAME: usize = 245;
 
 /// Files that mark a folder as generated, whatever it is called.
 const MARKERS: [(&str, &str); 3] = [
