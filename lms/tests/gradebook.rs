@@ -21,8 +21,8 @@ fn with(template: &str, [a, b, c]: [&str; 3]) -> String {
     template.replace("<a>", a).replace("<b>", b).replace("<c>", c)
 }
 
-fn grade<'a>(id: &'a str, score: f64) -> Grade<'a> {
-    Grade { id, name: id, aliases: &[], score: Ok(score), max: 100.0 }
+fn grade(id: &str, score: f64) -> Grade {
+    Grade { id: id.into(), name: id.into(), aliases: Vec::new(), score: Ok(score), max: 100.0 }
 }
 
 /// The filled gradebook, and each remark as `Kind id`.
@@ -73,7 +73,7 @@ fn moodle_is_scaled_and_capped() {
 
 #[test]
 fn a_moodle_groups_number_is_not_a_participants() {
-    let grades = [Grade { name: "Team 1", ..grade("55", 80.0) }];
+    let grades = [Grade { name: "Team 1".into(), ..grade("55", 80.0) }];
     let (out, _) = fill(with(MOODLE, [""; 3]), Layout::Moodle, &grades);
     assert_eq!(out, with(MOODLE, ["", "8.00", ""]));
 }

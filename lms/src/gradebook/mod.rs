@@ -27,10 +27,10 @@ pub struct Gradebook {
 }
 
 /// One student's standing.
-pub struct Grade<'a> {
-    pub id: &'a str,
-    pub name: &'a str,
-    pub aliases: &'a [String],
+pub struct Grade {
+    pub id: String,
+    pub name: String,
+    pub aliases: Vec<String>,
     /// The final score, or why there is none yet.
     pub score: Result<f64, String>,
     pub max: f64,

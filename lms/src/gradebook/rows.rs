@@ -40,7 +40,7 @@ impl Gradebook {
         &self,
         grades: &'a [Grade],
         remarks: &mut Vec<Remark>,
-    ) -> BTreeMap<String, Vec<&'a Grade<'a>>> {
+    ) -> BTreeMap<String, Vec<&'a Grade>> {
         let (mut people, mut groups) = (Index::new(), Index::new());
         for row in self.student_rows() {
             let id = self.row_id(&row);
@@ -54,13 +54,13 @@ impl Gradebook {
             }
         }
         let mut remark = |kind, grade: &Grade, detail: String| {
-            remarks.push(Remark { kind, id: grade.id.into(), name: grade.name.into(), detail });
+            remarks.push(Remark { kind, id: grade.id.clone(), name: grade.name.clone(), detail });
         };
         let mut owners = BTreeMap::<_, Vec<_>>::new();
         for grade in grades {
             // A Moodle group's number may also be some participant's, so its name decides.
-            let members = groups.get(&key(grade.name));
-            let keys = grade.aliases.iter().map(String::as_str).chain([grade.id]);
+            let members = groups.get(&key(&grade.name));
+            let keys = grade.aliases.iter().chain([&grade.id]);
             let rows: BTreeSet<_> = match members {
                 Some(members) => members.iter().collect(),
                 None => keys.filter_map(|known_as| people.get(&key(known_as))).flatten().collect(),
