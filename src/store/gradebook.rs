@@ -1,0 +1,56 @@
+//! The gradebook that the TA gave is kept, so that every later run fills it in afresh.
+
+use super::{Run, Store, read, read_json};
+use crate::export::tables;
+use anyhow::{Context, Result, ensure};
+use faultmark_lms::{Column, Filled, Grade, Gradebook, table};
+use std::path::Path;
+
+pub const FILE: &str = "gradebook.csv";
+pub const NOTES: &str = "gradebook-notes.csv";
+const DOWNLOADED: &str = "state/gradebook.csv";
+const COLUMN: &str = "state/gradebook-column.json";
+
+pub struct Upload {
+    pub heading: String,
+    /// The assignment's maximum and the column's, where they differ.
+    pub scaled: Option<(f64, f64)>,
+    pub filled: Filled,
+}
+
+fn parse(bytes: &[u8], run: &Run, column: Option<&str>) -> Result<Gradebook> {
+    let names = [&*run.name, &*run.title];
+    let names = &names[..if run.title.is_empty() { 1 } else { 2 }];
+    Gradebook::parse(bytes, run.layout, column.map_or(Column::Like(names), Column::Named))
+}
+
+impl Store {
+    /// Refuses a gradebook that cannot be filled in, before time is spent on grading.
+    pub fn keep_gradebook(&self, run: &Run, path: &Path, column: Option<&str>) -> Result<()> {
+        let check = || {
+            let bytes = table::read(path)?;
+            ensure!(
+                self.root.join(FILE).canonicalize().ok() != path.canonicalize().ok(),
+                "that is where the filled one is written; give the file that you downloaded, from outside {}",
+                self.root.display()
+            );
+            parse(&bytes, run, column).map(|_| bytes)
+        };
+        let bytes =
+            check().with_context(|| format!("cannot use the gradebook {}", path.display()))?;
+        self.write_json(COLUMN, &column)?;
+        self.write(DOWNLOADED, bytes)
+    }
+
+    pub(super) fn fill_gradebook(&self, run: &Run, grades: &[Grade]) -> Result<Option<Upload>> {
+        let Some(bytes) = read(&self.root.join(DOWNLOADED), table::read)? else { return Ok(None) };
+        let column: Option<String> = read_json(&self.root.join(COLUMN))?.flatten();
+        let book = parse(&bytes, run, column.as_deref())
+            .context("cannot use the gradebook of an earlier run; give --gradebook again")?;
+        let filled = self.stream(FILE, |out| book.fill(grades, out))?;
+        self.stream(NOTES, |out| tables::gradebook_notes(&filled.remarks, out))?;
+        let scaled = grades.first().map(|grade| grade.max).zip(book.out_of());
+        let scaled = scaled.filter(|(max, out_of)| max != out_of && *max > 0.0);
+        Ok(Some(Upload { heading: book.heading(), scaled, filled }))
+    }
+}

@@ -1,0 +1,83 @@
+//! Makes everything else in the folder from the students' results and marks.csv.
+
+use super::changes::{self, Changes};
+use super::marks::{self, Sheet};
+use super::summary::{Summary, who};
+use super::{Record, Run, Store, gradebook};
+use crate::export::{junit, tables};
+use anyhow::Result;
+use faultmark_lms::Grade;
+
+pub const GRADES: &str = "grades.csv";
+pub const NOT_GRADED: &str = "not-graded.csv";
+const JUNIT: &str = "junit.xml";
+const INDEX: &str = "index.html";
+pub const FILES: [&str; 8] = [
+    GRADES,
+    NOT_GRADED,
+    JUNIT,
+    INDEX,
+    marks::FILE,
+    changes::FILE,
+    gradebook::FILE,
+    gradebook::NOTES,
+];
+
+impl Store {
+    /// Ends the run. If marks.csv is refused, the class's files stay as they were.
+    pub fn publish(&self, run: &Run) -> Result<Summary> {
+        let students = self.students()?;
+        let sheet = Sheet::read(self)?;
+        sheet.write(self, sheet.check(self, &students)?)?;
+
+        let mut summary = Summary { root: self.root.clone(), ..Summary::default() };
+        let (mut changes, mut grades) = (Changes::read(self)?, Vec::new());
+        for record in self.records(&students) {
+            let mut record = record?;
+            sheet.fold(&mut record);
+            self.update(&record)?;
+            changes.note(&record)?;
+            count(&mut summary, run, &record);
+            let score = record.final_score();
+            let Record { result, aliases, .. } = record;
+            grades.push(Grade {
+                id: result.student,
+                name: result.name,
+                aliases,
+                score,
+                max: result.max,
+            });
+        }
+        drop(sheet);
+
+        let records = || self.records(&students);
+        self.stream(GRADES, |out| tables::grades(run, records(), out))?;
+        summary.upload = self.fill_gradebook(run, &grades)?;
+        summary.not_graded =
+            self.stream(NOT_GRADED, |out| tables::not_graded(run, records(), out))?;
+        self.stream(JUNIT, |out| junit::write(&run.name, records(), out))?;
+        summary.moves = changes.write(self)?;
+        self.finish(run)?;
+        Ok(summary)
+    }
+}
+
+fn count(summary: &mut Summary, run: &Run, record: &Record) {
+    let result = &record.result;
+    let who = who(&result.student, &result.name);
+    summary.students += 1;
+    if let Some(error) = record.error() {
+        summary.errors.push(format!("{who}: {error}"));
+    } else if result.unmarked > 0.0 {
+        summary.waiting += 1;
+        summary.unmarked += result.unmarked;
+    }
+    summary.refused.extend(record.intake.refusal.iter().map(|cause| format!("{who}: {cause}")));
+    for task in &result.tasks {
+        let stale = task.reviews.iter().filter(|review| review.stale);
+        summary.stale.extend(stale.map(|review| format!("{who}: {} ({})", task.id, review.id)));
+    }
+    if !run.lists(&result.student) {
+        summary.absent.push(who);
+    }
+}

@@ -1,0 +1,97 @@
+//! What a run tells the TA when it ends.
+
+use super::gradebook::{self, Upload};
+use super::{changes, marks, publish};
+use std::fmt::{self, Display, Formatter};
+use std::path::PathBuf;
+
+/// How many lines of a list reach the terminal.
+const SHOWN: usize = 10;
+
+#[derive(Default)]
+pub struct Summary {
+    pub(super) root: PathBuf,
+    pub(super) students: usize,
+    pub(super) waiting: usize,
+    pub(super) unmarked: f64,
+    pub(super) not_graded: usize,
+    pub(super) errors: Vec<String>,
+    pub(super) refused: Vec<String>,
+    pub(super) absent: Vec<String>,
+    pub(super) stale: Vec<String>,
+    pub(super) moves: Vec<String>,
+    pub(super) upload: Option<Upload>,
+}
+
+impl Summary {
+    /// Whether the grader failed for anyone.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    fn path(&self, file: &str) -> String {
+        self.root.join(file).display().to_string()
+    }
+
+    fn list(&self, f: &mut Formatter, title: &str, lines: &[String], file: &str) -> fmt::Result {
+        if lines.is_empty() {
+            return Ok(());
+        }
+        writeln!(f, "\n{title} ({}):", lines.len())?;
+        for line in lines.iter().take(SHOWN) {
+            writeln!(f, "  {}", line.replace(char::is_control, " "))?;
+        }
+        if lines.len() > SHOWN {
+            writeln!(f, "  and {} more, in {}", lines.len() - SHOWN, self.path(file))?;
+        }
+        Ok(())
+    }
+
+    fn upload(&self, f: &mut Formatter, upload: &Upload) -> fmt::Result {
+        let (count, file) = (upload.filled.count, self.path(gradebook::FILE));
+        writeln!(f, "\nGrades filled in under \"{}\" in {file}: {count}", upload.heading)?;
+        if let Some((max, out_of)) = upload.scaled {
+            writeln!(f, "They are scaled from {max} points to the column's {out_of}.")?;
+        }
+        for remarks in upload.filled.remarks.chunk_by(|a, b| a.kind == b.kind) {
+            let lines = remarks.iter().map(|remark| match &*remark.detail {
+                "" => who(&remark.id, &remark.name),
+                detail => format!("{}: {detail}", who(&remark.id, &remark.name)),
+            });
+            let title = format!("Gradebook: {}", remarks[0].kind.label());
+            self.list(f, &title, &lines.collect::<Vec<_>>(), gradebook::NOTES)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let grades = publish::GRADES;
+        let done = self.students - self.waiting - self.errors.len();
+        writeln!(f, "Final marks: {done} of {}, in {}", self.students, self.path(grades))?;
+        if self.waiting > 0 {
+            let (points, file) = ((self.unmarked * 100.0).round() / 100.0, self.path(marks::FILE));
+            writeln!(f, "Awaiting review: {}, with {points} points unmarked.", self.waiting)?;
+            writeln!(f, "Fill in {file} and run the same command again.")?;
+        }
+        if self.not_graded > 0 {
+            let file = self.path(publish::NOT_GRADED);
+            writeln!(f, "Files not graded: {}, with the reasons in {file}", self.not_graded)?;
+        }
+        self.list(f, "Marks that moved", &self.moves, changes::FILE)?;
+        let stale = "Changed since it was marked, so flagged and not counted";
+        self.list(f, stale, &self.stale, marks::FILE)?;
+        self.list(f, "Submissions that could not be opened", &self.refused, publish::NOT_GRADED)?;
+        let absent = "Not in this download, and kept until you delete their folders";
+        self.list(f, absent, &self.absent, grades)?;
+        if let Some(upload) = &self.upload {
+            self.upload(f, upload)?;
+        }
+        self.list(f, "Errors, which the same command tries again", &self.errors, grades)
+    }
+}
+
+pub(super) fn who(id: &str, name: &str) -> String {
+    if name.is_empty() || name == id { id.into() } else { format!("{id} ({name})") }
+}
