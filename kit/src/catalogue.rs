@@ -12,7 +12,8 @@ pub type Function = Box<dyn Fn(&mut Invocation) -> Answer>;
 
 pub struct Task<Rules> {
     id: &'static str,
-    arity: usize,
+    /// `None` for a program.
+    arity: Option<usize>,
     reference: Rules,
     function: fn(&Rules, &mut Invocation) -> Answer,
     alternatives: Vec<Change<Rules>>,
@@ -32,7 +33,17 @@ impl<Rules> Task<Rules> {
         reference: Rules,
         function: fn(&Rules, &mut Invocation) -> Answer,
     ) -> Self {
-        Task { id, arity, reference, function, alternatives: Vec::new(), faults: Vec::new() }
+        Task { arity: Some(arity), ..Task::program(id, reference, function) }
+    }
+
+    /// A task that is called with any number of command-line arguments, prints its results and
+    /// returns its exit status.
+    pub fn program(
+        id: &'static str,
+        reference: Rules,
+        function: fn(&Rules, &mut Invocation) -> Answer,
+    ) -> Self {
+        Task { id, arity: None, reference, function, alternatives: Vec::new(), faults: Vec::new() }
     }
 
     /// Adds another correct reading of the handout. `assumes` continues "Your test assumes that".
@@ -93,7 +104,9 @@ impl<Rules: Clone + 'static> AnyTask for Task<Rules> {
         }
         let (id, arity, function) = (self.id, self.arity, self.function);
         Some(Box::new(move |call| {
-            call.expect_arguments(id, arity)?;
+            if let Some(arity) = arity {
+                call.expect_arguments(id, arity)?;
+            }
             function(&rules, call)
         }))
     }

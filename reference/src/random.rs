@@ -1,7 +1,4 @@
-//! The generator behind every game, and the unbiased draw.
-
-/// The generator. A seed gives the same stream on every machine.
-pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
+//! The unbiased draw.
 
 /// Draws uniformly from `0..n`, given a generator `next` that is uniform over `0..=max`.
 ///

@@ -1,0 +1,229 @@
+//! The checks of how the code is laid out.
+
+mod outline;
+
+use crate::files::{File, files, lacking};
+use faultmark_kit::checks::{Checked, Subject};
+use outline::{Class, Function, Outline};
+use std::collections::BTreeSet;
+
+const CLASSES_WANTED: usize = 3;
+const PRINT_NAMES: &[&str] = &[
+    "print",
+    "dump",
+    "display",
+    "show",
+    "debug",
+    "tostring",
+    "to_string",
+    "describe",
+    "operator<<",
+];
+
+/// What is wrong with a project, if anything.
+type Rule = fn(&Outline) -> Option<String>;
+
+pub fn three_classes(subject: &mut Subject) -> Checked {
+    apply(&files(subject)?, too_few_classes)
+}
+
+pub fn files_per_class(subject: &mut Subject) -> Checked {
+    apply(&files(subject)?, classes_without_files)
+}
+
+pub fn print_functions(subject: &mut Subject) -> Checked {
+    apply(&files(subject)?, classes_without_print)
+}
+
+pub fn main_file(subject: &mut Subject) -> Checked {
+    apply(&files(subject)?, main_not_alone)
+}
+
+fn apply(files: &[File], rule: Rule) -> Checked {
+    let code = files.iter().filter(|file| file.is_code());
+    let only_tests = code.clone().all(File::is_test);
+    let outline = Outline::of(code.filter(|file| only_tests || !file.is_test()));
+    rule(&outline).map_or(Ok(()), |reason| Err(lacking(&reason, &outline.unparsed)))
+}
+
+fn members<'a>(outline: &'a Outline, class: &'a Class) -> impl Iterator<Item = &'a Function<'a>> {
+    outline.functions.iter().filter(|function| function.owner == Some(class.name))
+}
+
+/// A struct without functions is a record, and not one of the classes.
+fn classes<'a>(outline: &'a Outline) -> impl Iterator<Item = &'a Class<'a>> {
+    outline
+        .classes
+        .iter()
+        .filter(|class| !class.is_struct || members(outline, class).next().is_some())
+}
+
+fn names<'a>(classes: impl Iterator<Item = &'a Class<'a>>) -> BTreeSet<&'a str> {
+    classes.map(|class| class.name).collect()
+}
+
+fn listed(names: &BTreeSet<&str>) -> String {
+    if names.is_empty() { "none".into() } else { Vec::from_iter(names.clone()).join(", ") }
+}
+
+fn too_few_classes(outline: &Outline) -> Option<String> {
+    let found = names(classes(outline));
+    (found.len() < CLASSES_WANTED)
+        .then(|| format!("The program needs three or more classes. Found: {}.", listed(&found)))
+}
+
+/// Helper classes beyond the three are free to do without, and a missing class costs marks once.
+fn short_of(outline: &Outline, what: &str, has: impl Fn(&Class) -> bool) -> Option<String> {
+    let (all, having) =
+        (names(classes(outline)), names(classes(outline).filter(|class| has(class))));
+    (having.len() < all.len().clamp(1, CLASSES_WANTED)).then(|| match all.is_empty() {
+        true => format!("Each class needs {what}, and there is no class."),
+        false => format!("Each class needs {what}. Without: {}.", listed(&(&all - &having))),
+    })
+}
+
+fn classes_without_files(outline: &Outline) -> Option<String> {
+    let has_implementation =
+        |class: &Class| members(outline, class).any(|member| !member.file.is_header());
+    // Of the classes that share a file, the one that it is named for owns it, or else the first.
+    let owns = |class: &Class, file: &File, sharing: Vec<&Class>| {
+        let namesake = sharing.iter().find(|other| other.name.to_lowercase() == file.stem);
+        namesake.or(sharing.first()).is_some_and(|owner| owner.name == class.name)
+    };
+    let implemented = || classes(outline).filter(|class| has_implementation(class));
+    short_of(outline, "a header and an implementation file of its own", |class| {
+        let owns_source = |member: &Function| {
+            let is_there = |other: &&Class| {
+                members(outline, other).any(|its| its.file.path == member.file.path)
+            };
+            !member.file.is_header()
+                && owns(class, member.file, implemented().filter(is_there).collect())
+        };
+        let in_header = implemented().filter(|other| other.file.path == class.file.path);
+        class.file.is_header()
+            && owns(class, class.file, in_header.collect())
+            && members(outline, class).any(owns_source)
+    })
+}
+
+fn classes_without_print(outline: &Outline) -> Option<String> {
+    let printers: Vec<_> = (outline.functions.iter())
+        .filter(|function| {
+            let name = function.name.to_lowercase().replace(' ', "");
+            PRINT_NAMES.iter().any(|word| name.contains(word))
+        })
+        .collect();
+    let prints = |class: &str| {
+        printers.iter().any(|printer| match printer.owner {
+            Some(owner) if outline.classes.iter().any(|known| known.name == owner) => {
+                owner == class
+            }
+            _ => printer.parameter_types.contains(&class),
+        })
+    };
+    short_of(outline, "a print function", |class| {
+        prints(class.name) || class.bases.iter().any(|base| prints(base))
+    })
+}
+
+fn main_not_alone(outline: &Outline) -> Option<String> {
+    let company = |file: &File| {
+        names(classes(outline).filter(|class| {
+            class.file.path == file.path
+                || members(outline, class).any(|member| member.file.path == file.path)
+        }))
+    };
+    let is_main = |function: &&Function| function.name == "main" && function.owner.is_none();
+    let mains = outline.functions.iter().filter(is_main).map(|main| main.file);
+    let Some(file) = mains.min_by_key(|file| company(file).len()) else {
+        return Some("No main function was found.".into());
+    };
+    if classes(outline).next().is_none() {
+        return Some("main needs a file of its own, with the game in classes elsewhere.".into());
+    }
+    let company = company(file);
+    (!company.is_empty()).then(|| {
+        format!("main needs a file of its own. {} also has: {}.", file.path, listed(&company))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use faultmark_kit::protocol::Cause;
+
+    const PROJECT: [(&str, &str); 7] = [
+        (
+            "Dice.h",
+            "#ifndef D\n#define D\nnamespace c { struct Roll { int a; }; class Dice { int f(); }; }\n#endif\n",
+        ),
+        (
+            "Dice.cc",
+            "int c::Dice::f() { return 1; }\nostream& operator << (ostream& o, const c::Dice& d) { return o; }",
+        ),
+        (
+            "game.hpp",
+            "class Dice;\nclass Oops {};\nstruct Game final { Game(); void Print() const {} };",
+        ),
+        ("game.cpp", "Game::Game() : x(1) {}"),
+        (
+            "inc/sim.hpp",
+            "template <class G> class Sim : public Base { ostream& print(ostream&); };",
+        ),
+        (
+            "src/sim.cpp",
+            "template <class G> std::ostream& Sim<G>::print(std::ostream& o) { return o; }",
+        ),
+        (
+            "main.cpp",
+            "struct Options { int n; };\nvoid banner() {}\nint main() { /* class Fake {}; */ }",
+        ),
+    ];
+
+    /// How the four rules end once these files are replaced or added.
+    fn causes(changes: &[(&str, &str)]) -> [Option<Cause>; 4] {
+        let files: std::collections::BTreeMap<_, _> =
+            PROJECT.iter().chain(changes).copied().collect();
+        let files: Vec<_> =
+            files.iter().map(|(path, text)| File::new(path, text.as_bytes())).collect();
+        [too_few_classes, classes_without_files, classes_without_print, main_not_alone]
+            .map(|rule| apply(&files, rule).err().map(|failure| failure.cause))
+    }
+
+    const FAILS: Option<Cause> = Some(Cause::Assertion);
+
+    #[test]
+    fn namespaces_templates_structs_and_helper_classes_are_understood() {
+        assert_eq!(causes(&[]), [None; 4]);
+    }
+
+    #[test]
+    fn comments_strings_and_tests_hold_no_classes() {
+        let gone = [
+            ("game.hpp", "// class Game {};\nconst char* s = \"class Game { };\";"),
+            ("game.cpp", ""),
+            ("tests/more.cpp", "class Fixture {};"),
+        ];
+        assert_eq!(causes(&gone), [FAILS, None, None, None]);
+    }
+
+    #[test]
+    fn a_print_function_needs_a_body() {
+        assert_eq!(
+            causes(&[("game.hpp", "class Game { void print(); };")]),
+            [None, None, FAILS, None]
+        );
+    }
+
+    #[test]
+    fn classes_do_not_share_an_implementation_file() {
+        let shared = [("game.cpp", "Game::Game() {}\nvoid Sim::print() {}"), ("src/sim.cpp", "")];
+        assert_eq!(causes(&shared), [None, FAILS, None, None]);
+    }
+
+    #[test]
+    fn code_that_the_parser_cannot_follow_goes_to_a_person() {
+        let hidden = [("game.hpp", "BEGIN_CLASS(Game) public: int x; }} END")];
+        assert_eq!(causes(&hidden)[0], Some(Cause::Unclear));
+    }
+}
