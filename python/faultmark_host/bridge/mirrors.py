@@ -87,13 +87,13 @@ def _on_class(name: str) -> Any:
     return lambda cls, *args: _objects_of(cls).ask(name, cls, *args)
 
 
-class EnumMirror(Mirror, EnumMeta):  # type: ignore[misc]
+class EnumMirror(Mirror, EnumMeta):
     __contains__ = _on_class("__contains__")
     __getitem__ = _on_class("__getitem__")
     __iter__ = _on_class("__iter__")
     __len__ = _on_class("__len__")
     __reversed__ = _on_class("__reversed__")
-    __dir__ = type.__dir__
+    __dir__: Any = type.__dir__
 
     @property
     def __members__(cls) -> Any:

@@ -1,9 +1,8 @@
-"""Values that are not plain. They cross as a copy if the library can rebuild them, or as a handle."""
+"""Values that are not plain: a copy if the library can rebuild them, or else a handle."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import Enum
 from importlib import import_module
 from types import (
     AsyncGeneratorType,
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import copies, library, mirrors
 from .errors import CannotCross
-from .members import Sealed, docstring, is_imported, is_public, members_of
+from .members import Sealed, docstring, is_public, members_of
 from .operations import INTERNALS, Operations
 from .values import other
 from .wary import Ask, compare_warily
@@ -63,6 +62,9 @@ class Objects:
         number = self._own_numbers.get(_identity(value))
         return number is not None and self._exports[number] is value
 
+    def is_theirs(self, value: Any) -> bool:
+        return id(value) in self._their_numbers
+
     def begin_test(self, index: int) -> None:
         """Makes the messages of a test independent of how the tests before it went."""
         self.peer.sharing.count = (index + 1) * _RANGE
@@ -77,21 +79,16 @@ class Objects:
                 self.adopt(description[0], mirrors.mirror_class(self, description))
 
     def publish(self, module: ModuleType) -> None:
-        """Lets a module cross. Its members get numbers that hold in every fresh process."""
+        """Lets a module cross. No other does."""
         self.is_under_test = True
-        values = [value for key, value in sorted(vars(module).items()) if is_public(key)]
-        members = [value for value in values if not is_imported(value)]
-        enums = [kind for kind in members if isinstance(kind, type) and issubclass(kind, Enum)]
-        for value in (module, *members, *(member for kind in enums for member in kind)):
-            if value is module or not isinstance(value, ModuleType):
-                self.export(value, -1 - len(self._exports))
+        self.export(module)
 
-    def export(self, value: Any, number: int | None = None, sealed: bool = False) -> int:
+    def export(self, value: Any, sealed: bool = False) -> int:
         identity = _identity(value)
         if identity not in self._own_numbers:
-            self._own_numbers[identity] = self.count if number is None else number
-            self.count += number is None
-            self._exports[self._own_numbers[identity]] = Sealed(value)
+            self._own_numbers[identity] = self.count
+            self._exports[self.count] = Sealed(value)
+            self.count += 1
         number = self._own_numbers[identity]
         if not sealed and type(self._exports[number]) is Sealed:
             self._exports[number] = value
@@ -113,8 +110,8 @@ class Objects:
         return compare_warily(name, theirs, value, ask) if self.is_wary else ask(theirs, value)
 
     def encode(self, encoder: Encoder, value: Any, depth: int) -> Any:
-        if id(value) in self._their_numbers:
-            return other("handle", _label(value), [self._their_numbers[id(value)]])
+        if self.is_theirs(value):
+            return other("handle", label(value), [self._their_numbers[id(value)]])
         kind = type(value)
         if wire := copies.encode(encoder, value, depth):
             return wire
@@ -124,15 +121,15 @@ class Objects:
             raise CannotCross(f"a {kind.__name__} object")
         if issubclass(kind, type):
             self._describe(encoder, value)
-            return other("handle", _label(value), [self.export(value)])
+            return other("handle", label(value), [self.export(value)])
         if issubclass(kind, ModuleType):
             return self._encode_module(encoder, value, depth)
         if kind is GeneratorType:
-            return other("generator", _label(value), [self.export(value)])
+            return other("generator", label(value), [self.export(value)])
         if _is_bound(value) or (kind is FunctionType and not any(map(is_public, vars(value)))):
             names = [getattr(value, key, "") for key in ("__name__", "__qualname__", "__module__")]
             parts = [self.export(value), *map(str, names), docstring(value)]
-            return other("function", _label(value), parts)
+            return other("function", label(value), parts)
         return self._encode_instance(encoder, value, depth)
 
     def _encode_module(self, encoder: Encoder, module: ModuleType, depth: int) -> Any:
@@ -146,7 +143,7 @@ class Objects:
     def _encode_instance(self, encoder: Encoder, value: Any, depth: int) -> Any:
         parts: list[Any] = [self.export(value), self._describe(encoder, type(value))]
         if id(value) in self._spelling_out:
-            return other("handle", _label(value), parts[:1])
+            return other("handle", label(value), parts[:1])
         base, plain = library.plain_base(type(value)), None
         # What is immutable must be spelled out before it exists, so only a cycle may skip that.
         if base not in (tuple, frozenset):
@@ -158,7 +155,7 @@ class Objects:
                 plain = encoder.value(library.PLAIN[base](value), depth + 1)
         finally:
             self._spelling_out.discard(id(value))
-        return other("object", _label(value), parts, plain)
+        return other("object", label(value), parts, plain)
 
     def _describe(self, encoder: Encoder, kind: type) -> int:
         """The number of a class, which the other side can mirror once this message arrives."""
@@ -197,7 +194,7 @@ class Objects:
             return self.adopt(number, mirrors.mirror_generator(self))
         if kind == "module":
             return self.adopt(number, mirrors.mirror_module(self, *details))
-        raise CannotCross(f"{body['label']}, which did not survive a restart,")
+        raise ValueError(f"{body['label']} was never passed")
 
     def _decode_instance(self, decoder: Decoder, number: int, details: list[Any], wire: Any) -> Any:
         kind = self.stand_ins[details[0]]
@@ -229,7 +226,7 @@ def _identity(value: Any) -> Any:
     return id(value)
 
 
-def _label(value: Any) -> str:
+def label(value: Any) -> str:
     """How feedback shows a handle. Nothing here runs the object's code."""
     if issubclass(type(value), (type, FunctionType, BuiltinFunctionType, ModuleType)):
         return str(value.__name__)

@@ -281,7 +281,8 @@ class Peer:
         if isinstance(error, CannotCross):
             raise error
         kind, message = type(error), message_of(error)
-        raised = {"class": kind.__name__, "message": message, "line": self.line_of(error)}
+        raised: dict[str, Any] = {"class": kind.__name__, "message": message}
+        raised["line"] = self.line_of(error)
         is_simple = is_builtin(kind) and not (vars(error) or error.__cause__)
         if kind is not Stopped and (not is_simple or isinstance(error, OSError)):
             raised["detail"] = encoder.value(error)

@@ -1,0 +1,81 @@
+"""Answers calls as one variant of a course."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from faultmark.variants import Function
+
+from ..batches import Batches
+from ..bridge import Channel
+from ..suites.callee import Callee
+from .catalogue import Catalogue, CourseError
+from .targets import Target
+
+# The wrappers around a target take frames that the reference by itself would not.
+FRAMES_PER_CALL = 4
+
+
+def serve(channel: Channel, catalogue: Catalogue, variant: dict[str, Any]) -> None:
+    changed = _apply(catalogue, variant)
+    sys.setrecursionlimit(sys.getrecursionlimit() * FRAMES_PER_CALL)
+
+    def function_of(name: str) -> Function:
+        if name not in catalogue.tasks:
+            raise NameError(f"there is no function {name}")
+        task = catalogue.tasks[name]
+        module = catalogue.modules[task.module_name]
+        if task.is_module:
+            return callee.offer(module)
+        function: Function = getattr(module, task.name)
+        return function if name == variant["task"] else _unchanged(function, changed)
+
+    def resolve(name: str, replaced: list[str]) -> Function:
+        function = function_of(name)
+        if not replaced:
+            return batches.resume(name, function)
+        batches.forget()
+        return lambda *args, **kwargs: callee.patcher.run(
+            replaced, lambda: function(*args, **kwargs)
+        )
+
+    callee = Callee(channel, resolve)
+    batches = Batches(callee.peer, callee.seed, function_of)
+    callee.peer.on_other = lambda message: batches.answer(message["batch"])
+    callee.peer.objects.hidden = catalogue.hidden
+    for task in catalogue.tasks.values():
+        module = catalogue.modules[task.module_name]
+        callee.patcher.tasks[task.id] = vars(module), task.name
+        callee.patcher.modules += [module, sys.modules.get(f"faulty_{task.module_name}", module)]
+    callee.peer.serve()
+
+
+def _apply(catalogue: Catalogue, variant: dict[str, Any]) -> list[Target]:
+    changed = []
+    for name in filter(None, [*variant["alternatives"], variant["fault"]]):
+        overrides = catalogue.tasks[variant["task"]].overrides
+        if name not in overrides:
+            raise CourseError(f"the task {variant['task']} has no variant {name}")
+        override, target = overrides[name]
+        target.change(override.function)
+        changed.append(target)
+    return changed
+
+
+def _unchanged(function: Function, changed: list[Target]) -> Function:
+    """Another task is its reference, even if it calls the one that was changed."""
+    if not changed:
+        return function
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        versions = [target.current for target in changed]
+        for target in changed:
+            target.restore()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            for target, version in zip(changed, versions):
+                target.use(version)
+
+    return call

@@ -1,0 +1,85 @@
+"""Runs tests with pytest, which is configured once, before any fork."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pytest
+from _pytest.config import _prepareconfig
+
+from .frameworks import Collected, Outcome
+from .sources import Folder
+
+# These only report, and reports are the engine's.
+_UNUSED_PLUGINS = (
+    "cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise terminal "
+    "terminalprogress threadexception unraisableexception"
+).split()
+
+
+class Pytest:
+    """Also the plugin that hears how each test went."""
+
+    def __init__(self, root: str, needs_logging: bool) -> None:
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        unused = _UNUSED_PLUGINS + ([] if needs_logging else ["logging"])
+        options = [f"-pno:{name}" for name in unused]
+        # Asserts are rewritten as the folder is compiled, and a submission's settings do not count.
+        options += ["--assert=plain", "--capture=no", "-c", os.devnull, "--noconftest"]
+        self._config: Any = _prepareconfig(
+            [*options, "--rootdir", root, "--confcutdir", root, root]
+        )
+        self._config.pluginmanager.register(self)
+        self._config._do_configure()
+        self._session = pytest.Session.from_config(self._config)
+        self._config.hook.pytest_sessionstart(session=self._session)
+        self._items: dict[str, pytest.Item] = {}
+        self._outcome = Outcome()
+        self._error: BaseException | None = None
+
+    def collect(self, folder: Folder, path: str) -> Collected:
+        # From here on the folder's code may run.
+        self._config.pluginmanager._noconftest = False
+        self._config.pluginmanager._dirpath2confmods.clear()
+        items = self._session.perform_collect([path])
+        if self._error is not None:
+            raise self._error
+        collected = Collected([], [])
+        for item in items:
+            name = item.nodeid.partition("::")[2]
+            self._items[name] = item
+            (collected.skipped if item.get_closest_marker("skip") else collected.tests).append(name)
+        return collected
+
+    def run(
+        self, tests: Sequence[str], begin: Callable[[str], None], end: Callable[[Outcome], None]
+    ) -> None:
+        items = [self._items[name] for name in tests]
+        for name, item, following in zip(tests, items, [*items[1:], None]):
+            begin(name)
+            self._outcome, self._error = Outcome(), None
+            try:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            except (KeyboardInterrupt, pytest.exit.Exception) as error:
+                self._outcome = Outcome(error)
+            end(self._outcome)
+
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        if isinstance(node, pytest.Collector):
+            self._error = call.excinfo.value
+
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
+        """Spares the formatting of a traceback, which takes longer than most suites do."""
+        self._error = call.excinfo and call.excinfo.value
+        is_skip = isinstance(self._error, pytest.skip.Exception)
+        outcome: Any = "skipped" if is_skip else "passed" if self._error is None else "failed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed and self._outcome.error is None:
+            error = AssertionError(str(report.longrepr)) if self._error is None else self._error
+            self._outcome = Outcome(error)
+        elif report.skipped:
+            self._outcome = self._outcome._replace(is_skipped=True)

@@ -1,0 +1,7 @@
+import pytest
+from zoo import Pen
+
+
+@pytest.fixture
+def pen():
+    return Pen()
