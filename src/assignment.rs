@@ -27,6 +27,7 @@ struct BundledManifests;
 #[folder = "fixtures"]
 #[prefix = "fixtures/"]
 #[exclude = "*/class*/*"]
+#[exclude = "*/variations/*"]
 #[exclude = "*/target/*"]
 #[exclude = "*/__pycache__/*"]
 pub struct BundledFixtures;
@@ -51,6 +52,9 @@ pub struct Term {
     pub seed: u64,
     /// By task, the faults that only `grade` runs.
     pub held_back: BTreeMap<String, Vec<String>>,
+    /// By label of a written question, the numbers that are right.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub key: BTreeMap<String, Vec<f64>>,
     /// By task, how many held-back faults a students' kit was packed without.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub left_out: BTreeMap<String, usize>,

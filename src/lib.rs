@@ -1,8 +1,17 @@
 //! An autograder that grades students' tests as well as their code. See docs/architecture.md.
 
 pub mod assignment;
+pub mod commands;
+pub mod engine;
+pub mod export;
+pub mod feedback;
 pub mod files;
 pub mod hosts;
 pub mod manifest;
 pub mod marks;
+pub mod report;
 pub mod result;
+pub mod run;
+pub mod store;
+pub mod verdict;
+pub mod written;

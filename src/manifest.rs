@@ -42,9 +42,7 @@ pub enum Catalogue {
     Rust,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,
@@ -120,6 +118,8 @@ pub struct Task {
     pub python: Option<Names>,
     pub rust: Option<Names>,
     pub cpp: Option<Names>,
+    /// Set where the task is answered in words, or is a game to look at.
+    pub written: Option<crate::written::Written>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -247,8 +247,8 @@ impl Manifest {
     fn validate(&self, task: &Task) -> Result<()> {
         ensure!(is_id(task.id()), "an id must be {ID_RULE}");
         ensure!(
-            task.languages().next().is_some(),
-            "say what students hand in, under [task.python] or [task.rust]"
+            task.languages().next().is_some() != task.written.is_some(),
+            "say what students hand in, under [task.python] or [task.rust], or else under [task.written]"
         );
         for (language, names) in task.languages() {
             ensure!(names.file.is_some() || language == Language::Cpp, "name the student's `file`");
@@ -309,7 +309,8 @@ impl Task {
     }
 
     pub fn max(&self) -> f64 {
-        self.points.implementation.0 + self.points.test.0
+        let written = self.written.as_ref().map_or(0.0, crate::written::Written::max);
+        self.points.implementation.0 + self.points.test.0 + written
     }
 
     pub fn languages(&self) -> impl Iterator<Item = (Language, &Names)> {
@@ -318,8 +319,27 @@ impl Task {
             .filter_map(|(language, names)| Some((language, names.as_ref()?)))
     }
 
+    pub fn names(&self, language: Language) -> Option<&Names> {
+        self.languages().find(|(spoken, _)| *spoken == language).map(|(_, names)| names)
+    }
+
+    /// The name of its function or module in one language.
+    pub fn name_in<'a>(&'a self, names: &'a Names) -> &'a str {
+        names.function.as_deref().or(names.module.as_deref()).unwrap_or(self.id())
+    }
+
+    pub fn has_test(&self) -> bool {
+        self.languages().any(|(_, names)| names.test.is_some())
+    }
+
     pub fn check_rule(&self, group: &str) -> CheckRule {
         self.checks.get(group).copied().unwrap_or_default()
+    }
+}
+
+impl Names {
+    pub fn test_file(&self) -> Option<&Relative> {
+        self.test_file.as_ref().or(self.file.as_ref())
     }
 }
 

@@ -11,10 +11,11 @@ pub fn mark(task: &Task, result: &mut TaskResult) {
     let (earned, open) = implementation_shares(task, result);
     let max = task.points.implementation.0;
     result.implementation_points = Some(Points { score: round(earned * max), max });
-    if result.implementation == Implementation::NeedsReview {
+    let partly_unclear = open > 0.0 && !result.checks.is_empty();
+    if result.implementation == Implementation::NeedsReview || partly_unclear {
         ask_for_review(result, "implementation", open * max);
     }
-    if task.languages().any(|(_, names)| names.test.is_some()) {
+    if task.has_test() {
         let (earned, max) = (test_share(task, result), task.points.test.0);
         result.test_points = Some(Points { score: round(earned * max), max });
         if result.test == Validity::NeedsReview {
@@ -44,7 +45,13 @@ fn implementation_shares(task: &Task, result: &TaskResult) -> (f64, f64) {
             Some(_) => {}
         }
     }
-    if gate_unclear { (0.0, (passed + unclear) / all) } else { (passed / all, unclear / all) }
+    if all == 0.0 {
+        (0.0, 0.0)
+    } else if gate_unclear {
+        (0.0, (passed + unclear) / all)
+    } else {
+        (passed / all, unclear / all)
+    }
 }
 
 fn test_share(task: &Task, result: &TaskResult) -> f64 {

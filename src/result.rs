@@ -200,6 +200,15 @@ impl TaskResult {
         self.implementation == Implementation::Error || self.test == Validity::Error
     }
 
+    /// Adds the notes that it does not have yet.
+    pub fn note(&mut self, notes: Vec<String>) {
+        for note in notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+
     pub fn for_student(&self) -> TaskResult {
         let mut shown = self.clone();
         shown.fault_details.retain(|_, detail| !detail.held_back);

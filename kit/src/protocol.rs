@@ -45,6 +45,8 @@ pub enum Job {
     Test { source: Source, tests: Vec<String>, seed: u64, own_code: bool },
     /// Answer calls with a student's code.
     Serve { task: String, source: Source },
+    /// Run a student's file as a program, with these lines as its input. The one note of its end is the transcript.
+    Play { file: String, input: Vec<String>, seed: u64 },
 }
 
 /// The first frame on a host's control socket: all that it needs to warm up.
@@ -106,6 +108,9 @@ pub struct Call {
     /// Set by the engine: the callee seeds its generator with this first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
+    /// What else hosts of one language tell each other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extra: Option<Box<Value>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

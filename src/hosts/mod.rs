@@ -1,7 +1,13 @@
 //! Hosts adapt a language to runs. Each makes a submission or a course ready once, for all its runs.
 
+pub mod native;
+pub mod python;
+mod ready;
+
+pub use ready::{FILES, Ready};
+
 use crate::assignment::Assignment;
-use crate::manifest::Allowance;
+use crate::manifest::{Allowance, Language};
 use anyhow::Result;
 use faultmark_confine::{Cell, Limits, Sandbox};
 use faultmark_kit::protocol::{Call, Failure, Reply, Setup};
@@ -10,6 +16,24 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+/// The host of every language.
+pub struct Hosts {
+    python: python::Python,
+}
+
+impl Hosts {
+    /// In a hurry, hosts trust what they last found out about the machine.
+    pub fn new(in_a_hurry: bool) -> Hosts {
+        Hosts { python: python::Python::new(!in_a_hurry) }
+    }
+
+    pub fn get(&self, language: Language) -> &dyn Host {
+        match language {
+            Language::Python | Language::Rust | Language::Cpp => &self.python,
+        }
+    }
+}
 
 /// One language. A single value serves every worker, and may keep what it learns of the toolchain.
 pub trait Host: Sync {

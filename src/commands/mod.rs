@@ -1,0 +1,94 @@
+//! The command line: a file for each command.
+
+mod check;
+mod replay;
+mod run;
+mod starter;
+
+use crate::{engine, feedback, hosts};
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use faultmark_confine::Protection;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const FALLS_SHORT: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// Grades students' tests as well as their code.
+///
+/// ASSIGNMENT is a bundled name (hw5, craps) or the path of a manifest.
+#[derive(Parser)]
+#[command(
+    name = "faultmark",
+    version,
+    after_help = "Exit status: 0 done, 1 something falls short, 2 could not run."
+)]
+enum Command {
+    /// Check your own work
+    Check(check::Args),
+    /// Show how a verdict was reached, call by call
+    Replay(replay::Args),
+    /// Try the reference or a fault
+    Run(run::Args),
+    /// Write the files that a student starts from
+    Starter(starter::Args),
+    /// Print a script that completes commands in a shell
+    #[command(
+        after_help = "Example:\n  faultmark completions bash > ~/.local/share/bash-completion/completions/faultmark"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    dispatch().unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, is no failure to report.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {}", feedback::tame(format!("{error:#}").trim_end()));
+        }
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn dispatch() -> Result<ExitCode> {
+    let mut args = std::env::args_os().skip(1);
+    match args.next().as_ref().and_then(|first| first.to_str()) {
+        Some(engine::JANITOR) => faultmark_confine::janitor_main(),
+        Some(hosts::native::COMMAND) => {
+            hosts::native::main(args.next().map(PathBuf::from).as_deref())?
+        }
+        _ => return Command::parse().run(),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Command::Check(args) => check::run(args),
+            Command::Replay(args) => replay::run(args),
+            Command::Run(args) => run::run(args),
+            Command::Starter(args) => starter::run(args),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Command::command(), "faultmark", &mut script);
+                io::stdout().write_all(&script)?;
+                Ok(ExitCode::SUCCESS)
+            }
+        }
+    }
+}
+
+/// Options for running one's own code, which needs no more than limits where nothing better exists.
+fn own_work_options() -> engine::Options {
+    let protection = faultmark_confine::best_protection().unwrap_or(Protection::LimitsOnly);
+    engine::Options { seed: None, jobs: None, tasks: Vec::new(), self_check: false, protection }
+}
+
+fn say(text: impl AsRef<str>) -> io::Result<()> {
+    io::stdout().write_all(text.as_ref().as_bytes())
+}

@@ -1,0 +1,56 @@
+//! `faultmark starter`: the files that a student starts from.
+
+use super::say;
+use crate::assignment::{Assignment, Files};
+use crate::manifest::Language;
+use crate::result::label;
+use crate::{files, written};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  faultmark starter hw5 --language python --out my-work")]
+pub struct Args {
+    /// A bundled name (hw5, craps) or the path of a manifest
+    assignment: String,
+    #[arg(long, default_value = "python")]
+    language: Language,
+    /// The folder to write; no file in it is replaced
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let assignment = Assignment::open(&args.assignment)?;
+    let files = starter(&assignment, args.language)?;
+    let (name, language) = (&assignment.manifest.name, label(args.language));
+    ensure!(
+        !files.is_empty(),
+        "{name} has no {language} starter; its staff can put one in {}",
+        assignment.fixture(&format!("starter/{language}"))
+    );
+    files::write_new(&args.out, &files)?;
+    let out = args.out.display();
+    say(format!(
+        "Wrote {} files to {out}. Next: faultmark check {} {out}\n",
+        files.len(),
+        args.assignment
+    ))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Empty if the assignment has none in this language.
+pub fn starter(assignment: &Assignment, language: Language) -> Result<Files> {
+    let folder = assignment.fixture(&format!("starter/{}", label(language)));
+    let mut files: Files = assignment
+        .folder(&folder)
+        .map(|(path, bytes)| (path.into(), bytes.to_vec().into()))
+        .collect();
+    if !files.is_empty() {
+        for (path, blank) in written::blank_files(&assignment.manifest) {
+            files.entry(path).or_insert(blank.into_bytes().into());
+        }
+    }
+    Ok(files)
+}

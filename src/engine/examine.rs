@@ -1,0 +1,160 @@
+//! Finds what a student's valid tests catch.
+
+use super::suite::{Attempt, Subject, Suite};
+use super::validate::{Group, Validator};
+use crate::result::{FaultDetail, FaultStatus, TestResult};
+use crate::verdict::{FaultTrial, ValidityTrial, fault_status};
+use anyhow::Result;
+use faultmark_kit::protocol::{Entry, Variant};
+
+/// How many validity runs are spread among the faults.
+const INTERLEAVED: usize = 4;
+
+pub struct Examined {
+    pub tests: Vec<TestResult>,
+    /// In the order of the faults that were asked about.
+    pub faults: Vec<Finding>,
+}
+
+/// What tests made of one variant.
+#[derive(Clone)]
+pub struct Finding {
+    pub status: FaultStatus,
+    pub detail: FaultDetail,
+}
+
+pub fn examine(
+    suite: &Suite,
+    tests: &[String],
+    alternatives: &[Entry],
+    faults: &[&Entry],
+) -> Result<Examined> {
+    let mut validator = Validator::new(suite, alternatives, tests);
+    let standing = |validator: &Validator| -> Vec<_> {
+        validator
+            .candidates
+            .iter()
+            .map(|candidate| (candidate.base.clone(), candidate.steady))
+            .collect()
+    };
+    // The faults are judged again if the later validity runs change the standing of a test.
+    let findings = loop {
+        validator.run_until(ValidityTrial::is_promising)?;
+        let before = standing(&validator);
+        let mut findings =
+            vec![
+                Finding { status: FaultStatus::NotRun, detail: FaultDetail::default() };
+                faults.len()
+            ];
+        for group in validator.groups() {
+            for (index, (fault, finding)) in faults.iter().zip(&mut findings).enumerate() {
+                let variant = Variant { fault: Some(fault.id.clone()), ..group.base.clone() };
+                finding.merge(judge(&mut validator, &group, &variant)?);
+                let is_due = (index + 1) % faults.len().div_ceil(INTERLEAVED) == 0;
+                if is_due
+                    && validator.members(&group).any(|member| member.trial.has_runs_to_spare())
+                {
+                    validator.run_once(&group)?;
+                }
+            }
+        }
+        validator.run_until(|trial| trial.outcome().is_some())?;
+        if standing(&validator) == before {
+            break findings;
+        }
+    };
+    for group in validator.groups().iter().filter(|group| group.base.alternatives.is_empty()) {
+        for alternative in alternatives {
+            let variant =
+                Variant { alternatives: vec![alternative.id.clone()], ..group.base.clone() };
+            let rejecting = judge(&mut validator, group, &variant)?.detail.by;
+            for candidate in validator
+                .candidates
+                .iter_mut()
+                .filter(|candidate| rejecting.contains(&candidate.report.name))
+            {
+                candidate.report.rejects.push(alternative.clone());
+            }
+        }
+    }
+    Ok(Examined { tests: validator.into_reports(), faults: findings })
+}
+
+/// Runs a group of tests on a changed variant, under seed after seed, until what they make of it is settled.
+fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<Finding> {
+    let suite = validator.suite;
+    let mut trials: Vec<_> = (validator.members(group))
+        .map(|member| (member.report.name.clone(), member.steady, FaultTrial::default()))
+        .collect();
+    let mut detail = FaultDetail::default();
+    for attempt in 0.. {
+        let outcomes = || trials.iter().map(|(.., trial)| trial.outcome());
+        if outcomes().all(|outcome| outcome.is_some())
+            || outcomes().any(|outcome| outcome == Some(FaultStatus::Caught))
+        {
+            break;
+        }
+        let baseline = validator.baseline(group, attempt)?;
+        if baseline.transcript.is_complete()
+            && let Some(random) = suite.answers_alike(variant, &baseline.transcript)?
+        {
+            for (test, steady, trial) in &mut trials {
+                let random = random || baseline.outcome(test).is_none_or(|outcome| outcome.random);
+                trial.record(FaultStatus::Missed, *steady && !random);
+            }
+            continue;
+        }
+        let status = |run: &Attempt, test: &str, doubtful: Option<usize>| {
+            let outcome = run.outcome(test)?;
+            let differed = doubtful.is_some_and(|step| step < outcome.end);
+            Some((
+                fault_status(outcome.failure.as_ref().map(|failure| failure.cause), differed),
+                outcome.random,
+            ))
+        };
+        // Once a fault has hung a test that is still in question, waiting for it to hang the rest adds nothing.
+        let enough = |run: &Attempt| {
+            let last = run.outcomes.last().filter(|outcome| outcome.timed_out);
+            let open = |test: &str| {
+                trials.iter().any(|(name, _, trial)| name == test && trial.outcome().is_none())
+            };
+            let doubtful = run.transcript.doubtful_from(&baseline.transcript);
+            last.is_some_and(|last| open(&last.test) && doubtful.is_some())
+        };
+        let run = suite.run(
+            &group.tests,
+            Subject::Changed(variant),
+            attempt,
+            &baseline.transcript.steps,
+            enough,
+        )?;
+        if let Some(step) =
+            run.transcript.first_difference(&baseline.transcript).filter(|_| !detail.triggered)
+        {
+            (detail.triggered, detail.call) = (true, Some(run.transcript.steps[step].to_string()));
+        }
+        let doubtful = run.transcript.doubtful_from(&baseline.transcript);
+        for (test, steady, trial) in &mut trials {
+            if let Some((status, random)) = status(&run, test, doubtful) {
+                trial.record(status, *steady && !random);
+            }
+        }
+    }
+    let settled = || trials.iter().filter_map(|(test, _, trial)| Some((test, trial.outcome()?)));
+    detail.by =
+        settled().filter(|(_, status)| status.is_exposed()).map(|(test, _)| test.clone()).collect();
+    detail.call.iter_mut().for_each(|call| suite.worker.site.scrub(call));
+    Ok(Finding {
+        status: settled().map(|(_, status)| status).max().unwrap_or(FaultStatus::NotRun),
+        detail,
+    })
+}
+
+impl Finding {
+    fn merge(&mut self, other: Finding) {
+        self.status = self.status.max(other.status);
+        self.detail.triggered |= other.detail.triggered;
+        self.detail.call = self.detail.call.take().or(other.detail.call);
+        self.detail.by.extend(other.detail.by);
+    }
+}

@@ -1,0 +1,5 @@
+//! The `faultmark` command.
+
+fn main() -> std::process::ExitCode {
+    faultmark::commands::main()
+}

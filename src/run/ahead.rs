@@ -1,0 +1,114 @@
+//! The calls to one function in a run: their seeds, and the answers that are given ahead of time.
+//!
+//! A call's seed depends only on how many came before it, so guessing never changes an answer.
+
+use super::Callee;
+use super::callee::batch_like;
+use super::transcript::{Effect, Step};
+use anyhow::Result;
+use faultmark_kit::protocol::{Ahead, Batch, Call};
+use std::rc::Rc;
+
+/// How many calls must fit a pattern before it is followed.
+const SHORTEST_STREAK: usize = 3;
+const GROWTH: usize = 8;
+const MOST_REPEATS: usize = 1 << 14;
+const MOST_FOLLOWED: usize = 1 << 11;
+
+#[derive(Default)]
+pub struct Stream {
+    next_seed: u64,
+    last: Option<Rc<Call>>,
+    /// The latest calls that were the same as the one before.
+    repeats: usize,
+    /// The latest calls that were those of the guide.
+    followed: usize,
+    /// Answers that the caller holds, and whether any of them is random.
+    given: (Vec<Step>, bool),
+}
+
+impl Stream {
+    pub fn new(seed: u64) -> Stream {
+        Stream { next_seed: seed, ..Stream::default() }
+    }
+
+    pub fn next_seed(&self) -> u64 {
+        self.next_seed
+    }
+
+    pub fn advance(&mut self, calls: usize) {
+        self.next_seed = self.next_seed.wrapping_add(calls as u64);
+    }
+
+    /// Counts a call, which the guide expected to be `expected`, and returns it with its seed.
+    pub fn note(&mut self, call: &Call, expected: Option<&Step>) -> (Rc<Call>, u64) {
+        let repeated = self.last.take().filter(|last| **last == *call);
+        let followed =
+            expected.map(|step| step.call.clone()).filter(|expected| **expected == *call);
+        self.repeats = if repeated.is_some() { self.repeats + 1 } else { 0 };
+        self.followed = if followed.is_some() { self.followed + 1 } else { 0 };
+        let call = self
+            .last
+            .insert(repeated.or(followed).unwrap_or_else(|| Rc::new(call.clone())))
+            .clone();
+        let seed = self.next_seed;
+        self.advance(1);
+        (call, seed)
+    }
+
+    /// Answers the calls that seem to be coming: those that an earlier run made next, or more of the same.
+    pub fn guess(&mut self, callee: &mut Callee, guide: &[Step]) -> Result<Option<Ahead>> {
+        let foreseen = guide.iter().take((self.followed * GROWTH).min(MOST_FOLLOWED));
+        let (batch, calls): (_, Vec<_>) = match &self.last {
+            Some(last) if self.repeats >= SHORTEST_STREAK => {
+                let count = (self.repeats * GROWTH).min(MOST_REPEATS);
+                let (name, args) = (last.name.clone(), vec![last.args.clone()]);
+                (
+                    Batch { name, args, count, seed: self.next_seed, values_only: false },
+                    vec![last.clone()],
+                )
+            }
+            _ if self.followed >= SHORTEST_STREAK => {
+                let steps = &guide[..foreseen.take_while(|step| step.is_batchable()).count()];
+                (
+                    batch_like(steps, self.next_seed),
+                    steps.iter().map(|step| step.call.clone()).collect(),
+                )
+            }
+            _ => return Ok(None),
+        };
+        let returns = callee.batch(batch)?;
+        if returns.values.is_empty() {
+            (self.repeats, self.followed) = (0, 0);
+            return Ok(None);
+        }
+        let steps = returns.values.iter().zip(calls.iter().cycle()).zip(0..).map(
+            |((value, call), index)| Step {
+                call: call.clone(),
+                seed: self.next_seed.wrapping_add(index),
+                effect: Effect::Returned(value.clone()),
+            },
+        );
+        self.given = (steps.collect(), returns.random);
+        let keys =
+            calls.iter().take(returns.values.len()).map(|call| Ahead::key(&call.args)).collect();
+        Ok(Some(Ahead { name: calls[0].name.clone(), keys, values: returns.values }))
+    }
+
+    /// The answers given ahead that the caller took, and whether any was random.
+    pub fn settle(&mut self, unused: usize) -> (Vec<Step>, bool) {
+        let (mut used, random) = std::mem::take(&mut self.given);
+        used.truncate(used.len().saturating_sub(unused));
+        self.advance(used.len());
+        if self.repeats >= SHORTEST_STREAK {
+            self.repeats += used.len();
+        }
+        // A run of repeats ends where the guide's does, so that miss says nothing against the guide.
+        self.followed += used.len();
+        if unused > 0 && self.repeats < SHORTEST_STREAK {
+            self.followed = 0;
+        }
+        let random = random && !used.is_empty();
+        (used, random)
+    }
+}
