@@ -4,7 +4,9 @@ use crate::catalogue::Function;
 use crate::channel::Channel;
 use crate::protocol::{Batch, Call, Job, Message, Reply, Returns};
 use crate::random::{Rng, seeded};
+use crate::typed::PANIC;
 use crate::{Answer, Raised, Value};
+use rand::Rng as _;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -31,6 +33,11 @@ impl Invocation<'_> {
         &mut self.callee.rng
     }
 
+    /// A seed for some other generator. Taking one does not count as drawing on the run's.
+    pub fn spare_seed(&mut self) -> u64 {
+        self.callee.rng.next_u64()
+    }
+
     /// Adds to what the caller sees printed.
     pub fn print(&mut self, text: &str) {
         self.output.push_str(text);
@@ -46,6 +53,11 @@ impl Invocation<'_> {
         !self.replaced.is_empty()
     }
 
+    /// The helpers that the caller supplies.
+    pub fn replaced(&self) -> &[String] {
+        self.replaced
+    }
+
     /// Calls the caller's replacement for a helper, if it has one.
     pub fn helper(&mut self, name: &str, args: impl FnOnce() -> Vec<Value>) -> Option<Answer> {
         self.replaced.iter().any(|helper| helper == name).then(|| {
@@ -54,7 +66,7 @@ impl Invocation<'_> {
         })
     }
 
-    pub(crate) fn expect_arguments(&self, name: &str, arity: usize) -> Result<(), Raised> {
+    pub fn expect_arguments(&self, name: &str, arity: usize) -> Result<(), Raised> {
         match self.args.len() {
             given if given == arity => Ok(()),
             given => Err(Raised::new(
@@ -125,7 +137,7 @@ impl Callee {
             output: String::new(),
         };
         let answer = catch_unwind(AssertUnwindSafe(|| function(&mut invocation)))
-            .unwrap_or_else(|panic| Err(Raised::new("Panic", panic_message(&*panic))));
+            .unwrap_or_else(|panic| Err(Raised::new(PANIC, panic_message(&*panic))));
         let Invocation { args, random, output, .. } = invocation;
         Reply { args: (args != call.args).then_some(args), random, output, ..answer.into() }
     }

@@ -50,6 +50,13 @@ impl Value {
         }
     }
 
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Value::Bool(truth) => Some(*truth),
+            _ => None,
+        }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Value::Str(text) => Some(text),
@@ -126,51 +133,4 @@ impl PartialEq for Value {
             _ => false,
         }
     }
-}
-
-macro_rules! value_from {
-    ($($kind:ident: $($source:ty),+;)+) => {$($(
-        impl From<$source> for Value {
-            fn from(source: $source) -> Value {
-                Value::$kind(source.into())
-            }
-        }
-    )+)+};
-}
-
-value_from! {
-    Bool: bool;
-    Int: i8, i16, i32, i64, u8, u16, u32;
-    Float: f32, f64;
-    Str: &str, String, char;
-}
-
-impl From<()> for Value {
-    fn from((): ()) -> Value {
-        Value::None
-    }
-}
-
-impl<T: Into<Value>> From<Vec<T>> for Value {
-    fn from(items: Vec<T>) -> Value {
-        Value::List(items.into_iter().map(Into::into).collect())
-    }
-}
-
-impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
-    fn from(items: [T; N]) -> Value {
-        Vec::from(items).into()
-    }
-}
-
-impl<T: Into<Value> + Clone> From<&[T]> for Value {
-    fn from(items: &[T]) -> Value {
-        items.to_vec().into()
-    }
-}
-
-/// A `Vec<Value>` from items of any mix of kinds: `values![4, 2.5, "six"]`.
-#[macro_export]
-macro_rules! values {
-    ($($item:expr),* $(,)?) => { ::std::vec![$($crate::Value::from($item)),*] };
 }
