@@ -49,7 +49,7 @@ impl Zygote {
         let policy = Policy {
             read: launch.read.iter().cloned().chain([ready.folder().into()]).collect(),
             system_tools: false,
-            may_fork: false,
+            may_fork: true,
             drops_user_itself: launch.drops_user_itself,
             limits: hosts::limits(&site.widest_allowance(), PATIENCE),
         };
