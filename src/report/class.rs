@@ -46,7 +46,6 @@ struct Row {
     error: bool,
     /// Whether the score says anything yet about the work.
     scored: bool,
-    exposed: usize,
     /// By the task's place in `ClassReport::tasks`.
     cells: Vec<Option<Cell>>,
 }
@@ -76,7 +75,6 @@ impl ClassReport {
                 self.errors.entry(message).or_default().insert(student.clone());
             }
         }
-        let statuses = result.tasks.iter().flat_map(|task| task.faults.values());
         self.rows.push(Row {
             student,
             labels: labels.into(),
@@ -84,7 +82,6 @@ impl ClassReport {
             unmarked: result.unmarked,
             error: result.has_error(),
             scored: !result.has_error() && (result.score > 0.0 || result.unmarked < result.max),
-            exposed: statuses.filter(|status| status.is_exposed()).count(),
             cells,
         });
     }

@@ -13,6 +13,7 @@ use anyhow::Result;
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 macro_rules! pages {
@@ -48,7 +49,12 @@ static PAGES: LazyLock<Environment> = LazyLock::new(|| {
 
 /// A page fit to hand back, in one file.
 pub fn student_page(result: &StudentResult) -> Result<String> {
-    let result = result.for_student();
+    let mut result = result.for_student();
+    // A note on a file comes with each of its tasks.
+    let mut noted = HashSet::new();
+    for task in &mut result.tasks {
+        task.notes.retain(|note| noted.insert(note.clone()));
+    }
     let remark = |remark: feedback::Remark| {
         let tone = match remark.tone {
             Tone::Good => "good",

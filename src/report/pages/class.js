@@ -9,8 +9,10 @@ class PagedList {
   constructor(section, prepare = () => {}) {
     this.holder = section.querySelector("[data-items]");
     this.items = [...this.holder.children];
+    this.places = new Map(this.items.map((item, place) => [item, place]));
     this.size = Number(section.dataset.pageSize);
     this.prepare = prepare;
+    this.holder.dataset.items = "paged";
     this.status = make("span", { role: "status" });
     this.back = make("button", { textContent: "Previous", onclick: () => this.turn(-1) });
     this.next = make("button", { textContent: "Next", onclick: () => this.turn(1) });
@@ -18,7 +20,17 @@ class PagedList {
     this.pager.append(this.status, this.back, this.next);
   }
 
+  /** Smallest first. Ties keep their first order, and items without a number come last. */
+  sort(number) {
+    const rank = (value) => (Number.isNaN(value) ? Number.MAX_VALUE : value);
+    const ranks = new Map(this.items.map((item) => [item, rank(number(item))]));
+    const by = (order, one, other) => order.get(one) - order.get(other);
+    this.items.sort((one, other) => by(ranks, one, other) || by(this.places, one, other));
+    this.filter(this.keys);
+  }
+
   filter(keys) {
+    this.keys = keys;
     this.matches = this.items.filter((item) => keys.has(item.dataset.key));
     this.show(0);
   }
@@ -42,21 +54,15 @@ class PagedList {
   }
 }
 
-function sortableRoster(section, onSort) {
+function sortableRoster(section) {
   const list = new PagedList(section);
-  const places = new Map(list.items.map((row, place) => [row, place]));
   for (const header of section.querySelectorAll("thead th")) {
     header.onclick = () => {
       const sign = header.ariaSort === "ascending" ? -1 : 1;
       section.querySelector("[aria-sort]").ariaSort = null;
       header.ariaSort = sign > 0 ? "ascending" : "descending";
       const column = header.cellIndex;
-      const value = (row) => (column ? parseFloat(row.cells[column].textContent) : places.get(row));
-      const values = new Map(list.items.map((row) => [row, sign * value(row)]));
-      // Cells without a number come last either way.
-      const rank = (row) => (Number.isNaN(values.get(row)) ? Number.MAX_VALUE : values.get(row));
-      list.items.sort((one, other) => rank(one) - rank(other) || places.get(one) - places.get(other));
-      onSort();
+      list.sort((row) => sign * (column ? parseFloat(row.cells[column].textContent) : list.places.get(row)));
     };
   }
   return list;
@@ -96,7 +102,8 @@ function heatMap(section) {
     rows.filter((row) => row.cells.length === 1).forEach(fill);
     stopAt(rows[0]?.cells[1]);
   });
-  list.items.sort((one, other) => other.dataset.exposed - one.dataset.exposed);
+  section.querySelector("select").onchange = ({ target }) =>
+    list.sort((row) => -[...row.dataset.faults].filter((letter) => target.value.includes(letter)).length);
   section.addEventListener("mouseover", read);
   section.addEventListener("focusin", read);
   list.holder.addEventListener("keydown", (event) => {
@@ -120,7 +127,7 @@ function heatMap(section) {
   return list;
 }
 
-const roster = sortableRoster(find("#roster"), applyFilter);
+const roster = sortableRoster(find("#roster"));
 const lists = [
   roster,
   ...[...document.querySelectorAll("#faults")].map(heatMap),
@@ -129,8 +136,9 @@ const lists = [
 
 function applyFilter() {
   const words = plain(find("#filter").value).split(/\s+/);
+  const chosen = find("#state").value;
   const wanted = ({ key, state }) =>
-    state.includes(find("#state").value) && words.every((word) => plain(key).includes(word));
+    state.includes(chosen) && words.every((word) => plain(key).includes(word));
   const students = roster.items.map((row) => row.dataset).filter(wanted);
   const keys = new Set(students.map(({ key }) => key));
   lists.forEach((list) => list.filter(keys));
