@@ -1,7 +1,7 @@
 //! What `run_autograder` calls: grades one submission in Gradescope's folders.
 
 use crate::assignment::Assignment;
-use crate::engine::{Engine, Entrant, Options};
+use crate::engine::{Engine, Options};
 use crate::{files, gradescope};
 use anyhow::{Context, Result};
 use faultmark_lms::Submission;
@@ -27,14 +27,8 @@ pub fn run(Args { folder }: Args) -> Result<ExitCode> {
     // The whole folder, as its metadata repeats the hidden results of the last submission.
     engine.sandbox().keep_private(&folder)?;
     let submission = Submission::open(&folder.join("submission"));
-    let entrant = Entrant { id: "submission".into(), name: String::new(), submission, tag: () };
-    engine.grade(
-        std::iter::once(entrant),
-        |_, _| {},
-        |_, result| {
-            let results = serde_json::to_vec_pretty(&gradescope::results(&result))?;
-            files::write(&folder, [("results/results.json", results)])
-        },
-    )?;
+    let result = engine.grade_one("submission", submission, |_, _| {})?;
+    let results = serde_json::to_vec_pretty(&gradescope::results(&result))?;
+    files::write(&folder, [("results/results.json", results)])?;
     Ok(ExitCode::SUCCESS)
 }

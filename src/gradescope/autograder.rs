@@ -14,13 +14,13 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 const PROGRAM: &str = "faultmark";
-const SCRIPTS: [(&str, &str); 2] =
-    [("setup.sh", include_str!("setup.sh")), ("run_autograder", include_str!("run_autograder"))];
+const SCRIPTS: [(&str, &str); 3] =
+    [("setup.sh", include_str!("setup.sh")), ("start.sh", include_str!("start.sh")), ("run_autograder", include_str!("run_autograder"))];
 /// Parts of glibc that a Rust submission may load, and that must be of one release with the rest.
 const GLIBC_PARTS: [&str; 5] =
     ["libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1"];
 
-/// Writes a zip of this program, the libraries that it runs on, the course and Gradescope's two scripts.
+/// Writes a zip of this program, the libraries that it runs on, the course and the scripts that start it.
 pub fn pack(assignment: &Assignment, out: &Path) -> Result<()> {
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu")),

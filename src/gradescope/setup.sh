@@ -23,10 +23,10 @@ for need in $(<needs); do
         install_packages g++ make
         ;;
     rust)
-        # The image's own Rust is too old. run_autograder knows these two folders.
+        # The image's own Rust is too old. start.sh knows this folder.
         install_packages ca-certificates curl gcc libc6-dev
         curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs |
-            RUSTUP_HOME=/usr/local/rustup CARGO_HOME=/usr/local/cargo \
+            RUSTUP_HOME=/opt/faultmark-rust CARGO_HOME=/opt/faultmark-rust \
                 sh -s -- -y --no-modify-path --profile minimal
         ;;
     esac
@@ -47,3 +47,10 @@ if ! ./faultmark --version 2>/dev/null; then
     patchelf --force-rpath --set-rpath "$libraries" faultmark
     ./faultmark --version
 fi
+
+# Checking the starters finds a missing tool now, and builds what every submission would otherwise
+# build again. A starter falls short, which is status 1.
+for work in course/fixtures/*/starter/*; do
+    [[ -d $work ]] || work=$(mktemp -d)
+    bash start.sh check course/graders/assignment.toml "$work" || (($? == 1))
+done
