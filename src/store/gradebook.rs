@@ -25,8 +25,7 @@ fn parse(bytes: &[u8], run: &Run, column: Option<&str>) -> Result<Gradebook> {
 }
 
 impl Store {
-    /// Refuses a gradebook that cannot be filled in, before time is spent on grading.
-    pub fn keep_gradebook(&self, run: &Run, path: &Path, column: Option<&str>) -> Result<()> {
+    pub(super) fn keep_gradebook(&self, run: &Run, path: &Path, column: Option<&str>) -> Result<()> {
         let check = || {
             let bytes = table::read(path)?;
             ensure!(

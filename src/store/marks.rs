@@ -279,11 +279,6 @@ impl Mark {
 }
 
 impl Store {
-    /// Refuses a marks.csv that cannot be read, before time is spent on grading.
-    pub fn check_marks(&self) -> Result<()> {
-        Sheet::read(self).map(drop)
-    }
-
     /// Copies in the marks that were made in another folder.
     pub fn adopt_marks(&self, from: &Store) -> Result<()> {
         let theirs = Sheet::read(from)?;

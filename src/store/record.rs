@@ -4,8 +4,8 @@ use super::{Basis, Run, STUDENTS, Store, cannot_write, read_json};
 use crate::assignment::Assignment;
 use crate::files;
 use crate::result::StudentResult;
-use anyhow::{Context, Result, ensure};
-use faultmark_lms::{File, Skipped, Submission};
+use anyhow::{Context, Result, bail, ensure};
+use faultmark_lms::{File, Refusal, Skipped, Submission};
 use serde::{Deserialize, Serialize};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ pub struct Record {
 }
 
 /// What was handed in.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Intake {
     /// The digest of the files.
     pub files: String,
@@ -39,21 +39,35 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn of(submission: &Submission) -> Intake {
-        let files = files::digest(pairs(submission)).to_string();
-        Intake { files, skipped: submission.skipped.clone(), refusal: None }
+    pub fn of(submission: &Result<Submission, Refusal>) -> Intake {
+        let (skipped, refusal) = match submission {
+            Ok(submission) => (submission.skipped.clone(), None),
+            Err(Refusal::Rejected(cause)) => (Vec::new(), Some(cause.clone())),
+            Err(Refusal::Unreadable(_)) => (Vec::new(), None),
+        };
+        Intake { files: digest(submission.as_ref().ok()), skipped, refusal }
     }
 }
 
-fn pairs(submission: &Submission) -> impl Iterator<Item = (&String, &Vec<u8>)> {
-    submission.files.iter().map(|file| (&file.path, &file.bytes))
+fn pairs(submission: Option<&Submission>) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+    submission.into_iter().flat_map(|it| &it.files).map(|file| (&file.path, &file.bytes))
+}
+
+fn digest(submission: Option<&Submission>) -> String {
+    files::digest(pairs(submission)).to_string()
 }
 
 impl Record {
+    /// The record of a student who is yet to be graded.
+    pub fn new(student: String, name: String, basis: Basis, intake: Intake) -> Record {
+        let result = StudentResult { student, name, ..StudentResult::default() };
+        Record { result, basis, intake, late: false, aliases: Vec::new(), outdated: None }
+    }
+
     /// What the grader failed to do for this student, and will try again.
     pub fn error(&self) -> Option<String> {
         if let Some(cause) = &self.outdated {
-            return Some(format!("the marks are from an earlier run, as this one failed: {cause}"));
+            return Some(format!("kept from an earlier run, and out of date: {cause}"));
         }
         let task = self.result.tasks.iter().find(|task| task.has_error())?;
         Some(task.problems.last().map_or("the grader failed", |cause| &cause.message).into())
@@ -108,7 +122,7 @@ impl Store {
     }
 
     /// Keeps a result and its files. One that has an error never replaces one that has none.
-    pub fn save(&self, record: &Record, submission: &Submission) -> Result<()> {
+    pub fn save(&self, record: &Record, submission: Option<&Submission>) -> Result<()> {
         let student = &record.result.student;
         if record.result.has_error()
             && let Some(good) = self.record(student)?.filter(|old| !old.result.has_error())
@@ -127,7 +141,7 @@ impl Store {
         self.write_json(folder(&record.result.student).join(RESULT), record)
     }
 
-    fn replace_copy(&self, copy: &Path, submission: &Submission) -> Result<()> {
+    fn replace_copy(&self, copy: &Path, submission: Option<&Submission>) -> Result<()> {
         let draft = self.draft();
         fs::create_dir(&draft)?;
         files::write(&draft, pairs(submission))?;
@@ -156,7 +170,7 @@ fn read_copy(root: &Path, record: &Record) -> Result<Submission> {
     }
     submission.files.sort_by(|a, b| a.path.cmp(&b.path));
     ensure!(
-        Intake::of(&submission).files == record.intake.files,
+        digest(Some(&submission)) == record.intake.files,
         "{} is not as it was graded; grade the download again",
         copy.display()
     );
@@ -179,6 +193,9 @@ pub fn recall(root: &Path, student: &str) -> Result<Recalled> {
     let record = read_record(root, student)?.with_context(|| {
         format!("{} has no result for `{student}`; the ids are in grades.csv", root.display())
     })?;
+    if let Some(cause) = &record.intake.refusal {
+        bail!("nothing of `{student}` was run: {cause}");
+    }
     let assignment = Assignment::open(&run.source)?;
     let now = Basis::new(&assignment, record.basis.seed)?;
     ensure!(

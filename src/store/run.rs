@@ -1,5 +1,6 @@
 //! What the latest run on a folder was asked to do.
 
+use super::marks::Sheet;
 use super::{Store, read_json};
 use crate::assignment::Assignment;
 use anyhow::{Context, Result, ensure};
@@ -60,8 +61,9 @@ impl Run {
 }
 
 impl Store {
-    /// Records the run as unfinished, unless the folder's results cannot be mixed with its own.
-    pub fn begin(&self, run: &Run) -> Result<()> {
+    /// Records the run as unfinished. First refuses what can be refused before time is spent on
+    /// grading: the wrong folder, a marks.csv that cannot be read, the wrong gradebook or column.
+    pub fn begin(&self, run: &Run, gradebook: Option<(&Path, Option<&str>)>) -> Result<()> {
         if let Some(earlier) = read_json::<Run>(&self.root.join(FILE))? {
             let holds = |what: String| {
                 format!("{} holds {what}; choose another folder", self.root.display())
@@ -76,6 +78,10 @@ impl Store {
                 run.shard.is_none() || shard(&earlier) == shard(run),
                 holds(shard(&earlier).map_or("a whole class".into(), |it| format!("shard {it}")))
             );
+        }
+        Sheet::read(self)?;
+        if let Some((path, column)) = gradebook {
+            self.keep_gradebook(run, path, column)?;
         }
         self.write_json(FILE, &Run { finished: false, ..run.clone() })
     }
