@@ -1,7 +1,9 @@
 //! `faultmark grade`: from a class's download to its results folder.
 
+use super::{FALLS_SHORT, say};
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Entrant, Options};
+use crate::feedback::tame;
 use crate::store::{Basis, Intake, Record, Run, Shard, Store};
 use anyhow::{Context, Result, ensure};
 use faultmark_confine::{Protection, best_protection};
@@ -13,6 +15,8 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+                        faultmark grade hw5 submissions.zip --out results --gradebook canvas.csv")]
 pub struct Args {
     /// A bundled name (hw5, craps) or the path of a manifest
     assignment: String,
@@ -58,8 +62,8 @@ impl Output {
 
 pub fn finish(store: &Store, run: &Run) -> Result<ExitCode> {
     let summary = store.publish(run)?;
-    print!("{summary}");
-    Ok(ExitCode::from(u8::from(summary.has_errors())))
+    say(tame(&summary.to_string()))?;
+    Ok(if summary.has_errors() { FALLS_SHORT.into() } else { ExitCode::SUCCESS })
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -82,14 +86,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.output.begin(&run)?;
     for path in [&args.submissions, &args.output.out].into_iter().chain(&args.output.gradebook) {
         if engine.sandbox().keep_private(path)? {
-            eprintln!("Closed {} to other users, so that submissions cannot read it.", path.display());
+            eprintln!(
+                "Closed {} to other users, so that submissions cannot read it.",
+                path.display()
+            );
         }
     }
     grade_class(&engine, &class, &store, &run)?;
     finish(&store, &run)
 }
 
-fn protection(unconfined: bool) -> Result<Protection> {
+pub fn protection(unconfined: bool) -> Result<Protection> {
     best_protection().or_else(|cause| {
         ensure!(
             unconfined,
@@ -143,7 +150,8 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
     absent.retain(|student| !run.lists(student));
     let total = run.students.len() + absent.len();
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} students, {eta} left")?;
-    let progress = ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress =
+        ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
 
     let downloaded = present.map(|student| {
         let Student { id, name, late, aliases, .. } = student.clone();
@@ -156,7 +164,9 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
         let old = old?;
         let submission = match &old.intake.refusal {
             Some(cause) => Err(Refusal::Rejected(cause.clone())),
-            None => store.submission(&old).map_err(|error| Refusal::Unreadable(format!("{error:#}"))),
+            None => {
+                store.submission(&old).map_err(|error| Refusal::Unreadable(format!("{error:#}")))
+            }
         };
         let record = Record { basis: run.basis.clone(), outdated: None, ..old.clone() };
         anyhow::Ok((Some(old), record, submission))
@@ -174,7 +184,10 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
         entrants,
         |_, _| {},
         |entrant, result| {
-            store.save(&Record { result, ..entrant.tag.clone() }, entrant.submission.as_ref().ok())?;
+            store.save(
+                &Record { result, ..entrant.tag.clone() },
+                entrant.submission.as_ref().ok(),
+            )?;
             graded.fetch_add(1, Relaxed);
             progress.inc(1);
             Ok(())
@@ -183,7 +196,9 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
     drop(progress);
     failure?;
     let graded = graded.into_inner();
-    println!("Graded {graded} of {total}; {} unchanged ({} layout).", total - graded, run.layout);
+    let (layout, unchanged) = (run.layout, total - graded);
+    // If nobody is reading, the results are still to be written.
+    let _ = say(format!("{layout} layout: graded {graded} of {total}, {unchanged} unchanged.\n"));
     Ok(())
 }
 
@@ -197,7 +212,9 @@ fn enter(
     let (id, name) = (record.result.student.clone(), record.result.name.clone());
     let was_read = !matches!(submission, Err(Refusal::Unreadable(_)));
     let holds = |old: &Record| {
-        was_read && !old.result.has_error() && (&old.basis, &old.intake) == (&record.basis, &record.intake)
+        was_read
+            && !old.result.has_error()
+            && (&old.basis, &old.intake) == (&record.basis, &record.intake)
     };
     let Some(old) = old.filter(holds) else {
         return Ok(Some(Entrant { id, name, submission, tag: record }));

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  faultmark merge shards/* --out results")]
 pub struct Args {
     /// The results folder of every shard
     #[arg(required = true, value_name = "DIR")]
@@ -32,7 +33,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for record in store.records(&store.students()?) {
         let record = record?;
         if record.basis != run.basis && record.outdated.is_none() {
-            store.update(&Record { outdated: Some("no shard holds this student".into()), ..record })?;
+            store.update(&Record {
+                outdated: Some("no shard holds this student".into()),
+                ..record
+            })?;
         }
     }
     finish(&store, &run)

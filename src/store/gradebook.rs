@@ -25,7 +25,12 @@ fn parse(bytes: &[u8], run: &Run, column: Option<&str>) -> Result<Gradebook> {
 }
 
 impl Store {
-    pub(super) fn keep_gradebook(&self, run: &Run, path: &Path, column: Option<&str>) -> Result<()> {
+    pub(super) fn keep_gradebook(
+        &self,
+        run: &Run,
+        path: &Path,
+        column: Option<&str>,
+    ) -> Result<()> {
         let check = || {
             let bytes = table::read(path)?;
             ensure!(

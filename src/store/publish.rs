@@ -3,8 +3,10 @@
 use super::changes::{self, Changes};
 use super::marks::{self, Sheet};
 use super::summary::{Summary, who};
-use super::{Record, Run, Store, gradebook};
+use super::{Record, Run, Store, gradebook, record};
 use crate::export::{junit, tables};
+use crate::feedback;
+use crate::report::{self, ClassReport};
 use anyhow::Result;
 use faultmark_lms::Grade;
 
@@ -32,10 +34,13 @@ impl Store {
 
         let mut summary = Summary { root: self.root.clone(), ..Summary::default() };
         let (mut changes, mut grades) = (Changes::read(self)?, Vec::new());
+        let mut report = ClassReport::default();
         for record in self.records(&students) {
             let mut record = record?;
             sheet.fold(&mut record);
             self.update(&record)?;
+            self.write_feedback(&record)?;
+            report.add(&record.result, &labels(run, &record));
             changes.note(&record)?;
             count(&mut summary, run, &record);
             let score = record.final_score();
@@ -56,10 +61,32 @@ impl Store {
         summary.not_graded =
             self.stream(NOT_GRADED, |out| tables::not_graded(run, records(), out))?;
         self.stream(JUNIT, |out| junit::write(&run.name, records(), out))?;
+        if let Some((shard, _)) = &run.shard {
+            report.notice(format!("This is shard {shard}, and so only part of the class."));
+        }
+        if summary.not_graded > 0 {
+            report.notice(format!("Files not graded: {}. See {NOT_GRADED}.", summary.not_graded));
+        }
+        self.write(INDEX, report.render()?)?;
         summary.moves = changes.write(self)?;
         self.finish(run)?;
         Ok(summary)
     }
+
+    fn write_feedback(&self, Record { result, .. }: &Record) -> Result<()> {
+        let folder = record::folder(&result.student);
+        self.write(folder.join("feedback.txt"), feedback::text(&result.for_student()))?;
+        self.write(folder.join("feedback.html"), report::student_page(result)?)
+    }
+}
+
+fn labels(run: &Run, record: &Record) -> Vec<String> {
+    let labels = [
+        ("late", record.late),
+        ("out of date", record.outdated.is_some()),
+        ("earlier download", !run.lists(&record.result.student)),
+    ];
+    labels.into_iter().filter(|(_, applies)| *applies).map(|(label, _)| label.into()).collect()
 }
 
 fn count(summary: &mut Summary, run: &Run, record: &Record) {

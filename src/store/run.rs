@@ -3,6 +3,7 @@
 use super::marks::Sheet;
 use super::{Store, read_json};
 use crate::assignment::Assignment;
+use crate::hosts::native::own_executable;
 use anyhow::{Context, Result, ensure};
 use faultmark_lms::{Layout, Skipped};
 use serde::{Deserialize, Serialize};
@@ -94,7 +95,7 @@ impl Store {
 impl Basis {
     pub fn new(assignment: &Assignment, seed: u64) -> Result<Basis> {
         let mut grader = blake3::Hasher::new();
-        let program = std::env::current_exe().and_then(std::fs::File::open);
+        let program = own_executable().and_then(std::fs::File::open);
         program.and_then(|file| grader.update_reader(file)).context("cannot read this program")?;
         Ok(Basis { assignment: assignment.digest(), seed, grader: grader.finalize().to_string() })
     }
