@@ -78,15 +78,25 @@ impl Sandbox {
             Protection::Landlock => {
                 self.private.lock().unwrap_or_else(PoisonError::into_inner).push(path)
             }
-            Protection::UserId if others_can_reach(&path) => {
-                let mode = fs::metadata(&path)?.permissions().mode();
-                fs::set_permissions(&path, Permissions::from_mode(mode & !0o007))
-                    .map_err(explain)?;
-                return Ok(true);
-            }
-            Protection::UserId | Protection::LimitsOnly => {}
+            Protection::UserId => return self.close_to_others(&path).map_err(explain),
+            Protection::LimitsOnly => {}
         }
         Ok(false)
+    }
+
+    /// A private folder further up is not enough: an interpreter's libraries may be a way round it.
+    fn close_to_others(&self, path: &Path) -> io::Result<bool> {
+        const STICKY: u32 = 0o1000;
+        let mode = fs::metadata(path)?.permissions().mode();
+        if mode & 0o007 == 0 {
+            return Ok(false);
+        }
+        let needed = [self.root.path(), Path::new("/usr/lib"), Path::new("/home")];
+        if mode & STICKY != 0 || needed.iter().any(|needed| needed.starts_with(path)) {
+            return Err(io::Error::other("others need this folder; use a folder of its own"));
+        }
+        fs::set_permissions(path, Permissions::from_mode(mode & !0o007))?;
+        Ok(true)
     }
 
     pub fn cell(&self) -> io::Result<Cell<'_>> {
@@ -98,12 +108,4 @@ impl Drop for Sandbox {
     fn drop(&mut self) {
         let _ = folder::remove(self.root.path());
     }
-}
-
-/// Whether a user who owns nothing has any access to `path`.
-fn others_can_reach(path: &Path) -> bool {
-    let grants = |path: &Path, bits| {
-        fs::metadata(path).is_ok_and(|found| found.permissions().mode() & bits != 0)
-    };
-    grants(path, 0o007) && path.ancestors().skip(1).all(|folder| grants(folder, 0o001))
 }

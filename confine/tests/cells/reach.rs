@@ -124,3 +124,15 @@ fn something_private_among_what_must_be_readable_is_refused() {
     let error = sandbox.cell().unwrap().run(Command::new("true"), &policy, b"").unwrap_err();
     assert!(error.to_string().contains("move it out of there"), "{error}");
 }
+
+#[test]
+fn a_shared_folder_is_never_closed_to_others() {
+    let shared = tempfile::tempdir().unwrap();
+    set_mode(shared.path(), 0o1777);
+    let sandbox = Sandbox::new(Protection::UserId, Command::new("cat")).unwrap();
+    for folder in [shared.path(), sandbox.scratch().parent().unwrap()] {
+        let error = sandbox.keep_private(folder).unwrap_err();
+        assert!(error.to_string().contains("use a folder of its own"), "{error}");
+    }
+    assert_eq!(shared.path().metadata().unwrap().mode() & 0o7777, 0o1777);
+}
