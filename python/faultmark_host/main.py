@@ -105,13 +105,11 @@ def _warm(setup: dict[str, Any]) -> Runner:
     if setup["course"]:
         from . import course
 
-        course.warm(setup)
-        return lambda channel, job: course.run(channel, setup, job)
+        return course.warm(setup)
     if any(binding["is_module"] for binding in setup["bindings"]):
         from . import suites
 
-        suites.warm(setup)
-        return lambda channel, job: suites.run(channel, setup, job)
-    from .functions import warm
+        return suites.warm(setup)
+    from . import functions
 
-    return warm(setup)
+    return functions.warm(setup)

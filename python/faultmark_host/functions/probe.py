@@ -71,7 +71,6 @@ class Probe(Caller):
     def run(self, step: Step, top_level: TopLevel) -> BaseException | None:
         statement, outer, threads = step.statement, self.step, _thread._count()
         if statement.id in self.skip:
-            self._note(statement, "hangs or ends the program, so it was left out")
             return None
         # An import of the student's own module pauses while that module's statements run.
         if outer:

@@ -75,9 +75,10 @@ class File:
 
     def _split(self, path: str, name: str) -> None:
         tree: Any = compile(text.read(path), path, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-        flags = 0
+        flags = line = part = 0
         for node, guarded in _flatten(tree.body, False):
-            identity = f"{name}:{node.lineno}:{len(self.statements)}"
+            line, part = node.lineno, part + 1 if node.lineno == line else 1
+            identity = f"line {line} of {name}" + (f" (part {part})" if part > 1 else "")
             statement = Statement(node, path, identity, flags)
             flags |= statement.code.co_flags & _LAZY_ANNOTATIONS
             self.statements.append(statement)
