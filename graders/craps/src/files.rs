@@ -47,7 +47,7 @@ impl File {
     }
 
     pub fn is_test(&self) -> bool {
-        self.is_called(&["test"])
+        self.is_called(&["test", "catch"])
     }
 }
 

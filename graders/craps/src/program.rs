@@ -62,8 +62,8 @@ pub fn survey(subject: &mut Subject, rounds: u64) -> Outcome<Survey> {
 
 fn shown(printout: &Printout) -> String {
     match printout.text.trim_end() {
-        "" => "It printed nothing.".into(),
-        text => format!("It printed:\n{}", shorten(text, OUTPUT_SHOWN)),
+        "" => "There was no output.".into(),
+        text => format!("The output was:\n{}", shorten(text, OUTPUT_SHOWN)),
     }
 }
 

@@ -5,7 +5,7 @@ mod outline;
 use crate::files::{File, files, lacking};
 use faultmark_kit::checks::{Checked, Subject};
 use outline::{Class, Function, Outline};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const CLASSES_WANTED: usize = 3;
 const PRINT_NAMES: &[&str] = &[
@@ -47,7 +47,7 @@ fn apply(files: &[File], rule: Rule) -> Checked {
 }
 
 fn members<'a>(outline: &'a Outline, class: &'a Class) -> impl Iterator<Item = &'a Function<'a>> {
-    outline.functions.iter().filter(|function| function.owner == Some(class.name))
+    outline.functions.get(class.name).into_iter().flatten()
 }
 
 /// A struct without functions is a record, and not one of the classes.
@@ -82,47 +82,43 @@ fn short_of(outline: &Outline, what: &str, has: impl Fn(&Class) -> bool) -> Opti
     })
 }
 
+/// Of the classes that share a file, the one that it is named for owns it, or else the first.
+fn owners<'a>(uses: impl Iterator<Item = (&'a File, &'a str)>) -> BTreeSet<&'a str> {
+    let mut owners = BTreeMap::new();
+    for (file, class) in uses {
+        if class.to_lowercase() == file.stem || !owners.contains_key(&file.path) {
+            owners.insert(&file.path, class);
+        }
+    }
+    owners.into_values().collect()
+}
+
 fn classes_without_files(outline: &Outline) -> Option<String> {
-    let has_implementation =
-        |class: &Class| members(outline, class).any(|member| !member.file.is_header());
-    // Of the classes that share a file, the one that it is named for owns it, or else the first.
-    let owns = |class: &Class, file: &File, sharing: Vec<&Class>| {
-        let namesake = sharing.iter().find(|other| other.name.to_lowercase() == file.stem);
-        namesake.or(sharing.first()).is_some_and(|owner| owner.name == class.name)
-    };
-    let implemented = || classes(outline).filter(|class| has_implementation(class));
-    short_of(outline, "a header and an implementation file of its own", |class| {
-        let owns_source = |member: &Function| {
-            let is_there = |other: &&Class| {
-                members(outline, other).any(|its| its.file.path == member.file.path)
-            };
-            !member.file.is_header()
-                && owns(class, member.file, implemented().filter(is_there).collect())
-        };
-        let in_header = implemented().filter(|other| other.file.path == class.file.path);
-        class.file.is_header()
-            && owns(class, class.file, in_header.collect())
-            && members(outline, class).any(owns_source)
-    })
+    let with_source = owners(classes(outline).flat_map(|class| {
+        let sources = members(outline, class).filter(|member| !member.file.is_header());
+        sources.map(|member| (member.file, class.name))
+    }));
+    let implemented = classes(outline).filter(|class| with_source.contains(class.name));
+    let in_headers = implemented.filter(|class| class.file.is_header());
+    let with_both = owners(in_headers.map(|class| (class.file, class.name)));
+    let what = "a header and an implementation file of its own";
+    short_of(outline, what, |class| with_both.contains(class.name))
 }
 
 fn classes_without_print(outline: &Outline) -> Option<String> {
-    let printers: Vec<_> = (outline.functions.iter())
-        .filter(|function| {
+    let known = names(outline.classes.iter());
+    let mut printed = BTreeSet::new();
+    for (&owner, functions) in &outline.functions {
+        for function in functions {
             let name = function.name.to_lowercase().replace(' ', "");
-            PRINT_NAMES.iter().any(|word| name.contains(word))
-        })
-        .collect();
-    let prints = |class: &str| {
-        printers.iter().any(|printer| match printer.owner {
-            Some(owner) if outline.classes.iter().any(|known| known.name == owner) => {
-                owner == class
+            if PRINT_NAMES.iter().any(|word| name.contains(word)) {
+                printed.insert(owner);
+                printed.extend(function.parameter_types.iter().filter(|_| !known.contains(owner)));
             }
-            _ => printer.parameter_types.contains(&class),
-        })
-    };
+        }
+    }
     short_of(outline, "a print function", |class| {
-        prints(class.name) || class.bases.iter().any(|base| prints(base))
+        printed.contains(class.name) || class.bases.iter().any(|base| printed.contains(base))
     })
 }
 
@@ -133,8 +129,8 @@ fn main_not_alone(outline: &Outline) -> Option<String> {
                 || members(outline, class).any(|member| member.file.path == file.path)
         }))
     };
-    let is_main = |function: &&Function| function.name == "main" && function.owner.is_none();
-    let mains = outline.functions.iter().filter(is_main).map(|main| main.file);
+    let free_functions = outline.functions.get("").into_iter().flatten();
+    let mains = free_functions.filter(|function| function.name == "main").map(|main| main.file);
     let Some(file) = mains.min_by_key(|file| company(file).len()) else {
         return Some("No main function was found.".into());
     };
@@ -182,7 +178,7 @@ mod tests {
 
     /// How the four rules end once these files are replaced or added.
     fn causes(changes: &[(&str, &str)]) -> [Option<Cause>; 4] {
-        let files: std::collections::BTreeMap<_, _> =
+        let files: BTreeMap<_, _> =
             PROJECT.iter().chain(changes).copied().collect();
         let files: Vec<_> =
             files.iter().map(|(path, text)| File::new(path, text.as_bytes())).collect();

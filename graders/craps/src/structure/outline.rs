@@ -1,12 +1,14 @@
 //! The classes and functions of a C++ project, as a parser sees them.
 
 use crate::files::File;
+use std::collections::BTreeMap;
 use tree_sitter::{Node, Parser};
 
 #[derive(Default)]
 pub struct Outline<'a> {
     pub classes: Vec<Class<'a>>,
-    pub functions: Vec<Function<'a>>,
+    /// By the class or namespace that each is in, or that qualifies its name. Else under "".
+    pub functions: BTreeMap<&'a str, Vec<Function<'a>>>,
     /// The files that the parser could not wholly follow, as happens with macros.
     pub unparsed: Vec<&'a File>,
 }
@@ -21,8 +23,6 @@ pub struct Class<'a> {
 /// A function with a body.
 pub struct Function<'a> {
     pub name: &'a str,
-    /// The class or namespace that it is in, or that qualifies its name.
-    pub owner: Option<&'a str>,
     pub parameter_types: Vec<&'a str>,
     pub file: &'a File,
 }
@@ -115,9 +115,9 @@ impl<'a> Outline<'a> {
         let mut path =
             text[declarator.child_by_field_name("declarator")?.byte_range()].rsplit("::");
         let name = path.next()?.trim();
-        let owner = path.next().map(without_arguments).or(class);
+        let owner = path.next().map(without_arguments).or(class).unwrap_or_default();
         let parameter_types = type_names(declarator.child_by_field_name("parameters"), text);
-        self.functions.push(Function { name, owner, parameter_types, file });
+        self.functions.entry(owner).or_default().push(Function { name, parameter_types, file });
         Some(())
     }
 }
