@@ -93,7 +93,10 @@ pub fn sample_runs(subject: &mut Subject) -> Checked {
         .collect();
     let short = runs.iter().filter(|((rounds, _), _)| (1..=LONGEST_RERUN).contains(rounds));
     for &((rounds, seed), file) in short.take(MOST_RERUNS) {
-        let Ok(again) = run(subject, rounds, Some(seed)) else { break };
+        let Ok(again) = run(subject, rounds, Some(seed)) else {
+            subject.notes.push("The sample runs were not run again: the program failed.".into());
+            break;
+        };
         if !has_figures_of(file, &again.printout.numbers) {
             subject.notes.push(format!(
                 "`{}` gives other figures here than in {}. Another C library can cause that.",
