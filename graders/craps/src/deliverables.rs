@@ -3,8 +3,8 @@
 use crate::figures::{Label, Number, numbers};
 use crate::files::{File, files, lacking};
 use crate::program::run;
-use faultmark_kit::checks::{Checked, Subject};
 use faultmark_kit::caller::no_helpers;
+use faultmark_kit::checks::{Checked, Subject};
 use faultmark_kit::protocol::{Call, Cause, Failure};
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -22,7 +22,8 @@ pub fn makefile(subject: &mut Subject) -> Checked {
         let cmake: Vec<_> = files.iter().filter(|file| file.stem == "cmakelists").collect();
         return Err(lacking("No makefile was handed in.", &cmake));
     }
-    let complaint = subject.caller.call(Call::new(subject.name, Vec::new()), &mut no_helpers).output;
+    let complaint =
+        subject.caller.call(Call::new(subject.name, Vec::new()), &mut no_helpers).output;
     if !complaint.is_empty() {
         let message = "The makefile did not build the program here, so it was compiled without it. \
             Is the makefile at fault, or did it need its own machine or folders? make said:";

@@ -178,8 +178,7 @@ mod tests {
 
     /// How the four rules end once these files are replaced or added.
     fn causes(changes: &[(&str, &str)]) -> [Option<Cause>; 4] {
-        let files: BTreeMap<_, _> =
-            PROJECT.iter().chain(changes).copied().collect();
+        let files: BTreeMap<_, _> = PROJECT.iter().chain(changes).copied().collect();
         let files: Vec<_> =
             files.iter().map(|(path, text)| File::new(path, text.as_bytes())).collect();
         [too_few_classes, classes_without_files, classes_without_print, main_not_alone]
