@@ -1,7 +1,8 @@
 //! An assignment: its manifest, its term and the files of its course.
 
-use crate::manifest::Manifest;
+use crate::manifest::{Language, Manifest};
 use anyhow::{Context, Result, bail, ensure};
+use faultmark_lms::{File, Submission};
 use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use walkdir::WalkDir;
 
 /// The folders of a course that hold its code.
 pub const CODE_FOLDERS: [&str; 3] = ["reference", "faulty", "graders"];
+pub const TERM_FILE: &str = "term.toml";
 const LARGEST_COURSE: u64 = 256 << 20;
 
 /// Files by their relative paths.
@@ -50,11 +52,16 @@ pub struct Assignment {
 pub struct Term {
     pub name: String,
     pub seed: u64,
+    /// What `regen` was asked to hold back.
+    pub held_back_share: f64,
     /// By task, the faults that only `grade` runs.
     pub held_back: BTreeMap<String, Vec<String>>,
     /// By label of a written question, the numbers that are right.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub key: BTreeMap<String, Vec<f64>>,
+    /// By task, the only faults that a students' kit runs.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub practice: BTreeMap<String, Vec<String>>,
     /// By task, how many held-back faults a students' kit was packed without.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub left_out: BTreeMap<String, usize>,
@@ -109,7 +116,7 @@ impl Assignment {
         }
         let mut assignment =
             Assignment { manifest, term: Term::default(), manifest_file, root, files };
-        let term_file = assignment.fixture("term.toml");
+        let term_file = assignment.fixture(TERM_FILE);
         if let Some(bytes) = assignment.files.get(&term_file) {
             assignment.term =
                 toml::from_str(utf8(bytes)?).with_context(|| format!("cannot read {term_file}"))?;
@@ -128,6 +135,26 @@ impl Assignment {
         self.files.iter().filter_map(move |(path, bytes)| Some((within(path)?, &**bytes)))
     }
 
+    /// The files that a student starts from. Empty if there are none in this language.
+    pub fn starter(&self, language: Language) -> Result<Files> {
+        let folder = self.fixture(&format!("starter/{}", crate::result::label(language)));
+        let mut files: Files = self
+            .folder(&folder)
+            .map(|(path, bytes)| (path.into(), bytes.to_vec().into()))
+            .collect();
+        if files.is_empty() {
+            return Ok(files);
+        }
+        for (path, blank) in crate::written::blank_files(&self.manifest) {
+            files.entry(path).or_insert(blank.into_bytes().into());
+        }
+        if language == Language::Rust {
+            crate::hosts::rust::project_files(files)
+        } else {
+            Ok(files)
+        }
+    }
+
     /// Changes whenever a file of the assignment does.
     pub fn digest(&self) -> String {
         crate::files::digest(&self.files).to_string()
@@ -142,6 +169,15 @@ impl Assignment {
 pub fn embedded<Folder: Embed>(prefix: &str) -> Files {
     let paths = Folder::iter().filter(|path| path.starts_with(prefix));
     paths.filter_map(|path| Some((path.to_string(), Folder::get(&path)?.data))).collect()
+}
+
+/// Files of a course, as if a student had handed them in.
+pub fn submission_of<P: AsRef<str>, B: AsRef<[u8]>>(
+    files: impl IntoIterator<Item = (P, B)>,
+) -> Submission {
+    let file =
+        |(path, bytes): (P, B)| File { path: path.as_ref().into(), bytes: bytes.as_ref().into() };
+    Submission { files: files.into_iter().map(file).collect(), ..Submission::default() }
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str> {

@@ -46,3 +46,21 @@ pub fn write_new<P: AsRef<Path>, B: AsRef<[u8]>>(
     }
     write(folder, files)
 }
+
+/// Like [`write`], and replaces no file until all the new ones are on disk.
+pub fn replace<P: AsRef<Path>, B: AsRef<[u8]>>(
+    folder: &Path,
+    files: impl IntoIterator<Item = (P, B)>,
+) -> Result<()> {
+    let files: Vec<_> = files.into_iter().collect();
+    let drafts = tempfile::tempdir_in(folder)
+        .with_context(|| format!("cannot write in {}", folder.display()))?;
+    write(drafts.path(), files.iter().map(|(path, bytes)| (path, bytes)))?;
+    for (path, _) in &files {
+        let target = folder.join(path);
+        fs::create_dir_all(target.parent().unwrap_or(folder))
+            .and_then(|()| fs::rename(drafts.path().join(path), &target))
+            .with_context(|| format!("cannot write {}", target.display()))?;
+    }
+    Ok(())
+}

@@ -19,6 +19,11 @@ pub struct Manifest {
     #[serde(default)]
     pub title: String,
     pub catalogue: Catalogue,
+    /// What the points must add up to, for `verify`.
+    pub total: Option<Amount>,
+    /// Goes into each term's seed, so that students cannot work that out from the term's name.
+    #[serde(default)]
+    pub salt: String,
     /// Whether feedback may name the held-back faults.
     #[serde(default)]
     pub release_held_back: bool,

@@ -116,6 +116,6 @@ pub fn total(result: &mut StudentResult) {
 }
 
 /// To hundredths. Adding zero turns the `-0` of an empty sum into `0`.
-fn round(points: f64) -> f64 {
+pub fn round(points: f64) -> f64 {
     (points * 100.0).round() / 100.0 + 0.0
 }

@@ -139,6 +139,8 @@ pub struct FaultDetail {
     pub call: Option<String>,
     /// The tests that caught it or crashed on it.
     pub by: Vec<String>,
+    /// Whether each of those missed it under some seed.
+    pub by_chance: bool,
 }
 
 /// The faults that students know only by number.

@@ -109,6 +109,10 @@ impl FaultTrial {
         }
     }
 
+    pub fn has_missed(self) -> bool {
+        self.missed > 0
+    }
+
     pub fn outcome(self) -> Option<FaultStatus> {
         self.outcome
     }

@@ -1,5 +1,6 @@
 //! Tasks that are answered in words: their questions, and the plain-text file that holds the answers.
 
+use crate::assignment::Term;
 use crate::manifest::{Amount, Manifest, Relative};
 use serde::Deserialize;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -30,6 +31,18 @@ pub struct Question {
     pub rubric: String,
     #[serde(default)]
     pub model_answer: String,
+}
+
+impl Question {
+    /// The model answer, or else the numbers that are right.
+    pub fn answer(&self, term: &Term) -> String {
+        let numbers = term.key.get(&self.label).into_iter().flatten().map(f64::to_string);
+        if self.model_answer.is_empty() {
+            numbers.collect::<Vec<_>>().join(" or ")
+        } else {
+            self.model_answer.clone()
+        }
+    }
 }
 
 impl Written {

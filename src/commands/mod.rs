@@ -1,9 +1,15 @@
 //! The command line: a file for each command.
 
 mod check;
+mod grade;
+mod gradescope;
+mod init;
+mod merge;
+mod regen;
 mod replay;
 mod run;
 mod starter;
+mod verify;
 
 use crate::{engine, feedback, hosts};
 use anyhow::Result;
@@ -28,12 +34,25 @@ const COULD_NOT_RUN: u8 = 2;
 enum Command {
     /// Check your own work
     Check(check::Args),
+    /// Grade a class, and fill in its gradebook
+    Grade(grade::Args),
+    /// Grade the submission in Gradescope's folders
+    #[command(hide = true)]
+    Gradescope(gradescope::Args),
+    /// Join the shards of a class that was graded in parts
+    Merge(merge::Args),
     /// Show how a verdict was reached, call by call
     Replay(replay::Args),
     /// Try the reference or a fault
     Run(run::Args),
     /// Write the files that a student starts from
     Starter(starter::Args),
+    /// Write a small working course to start your own from
+    Init(init::Args),
+    /// Prove an assignment sound before releasing it
+    Verify(verify::Args),
+    /// Make an assignment's fixtures for a term
+    Regen(regen::Args),
     /// Print a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  faultmark completions bash > ~/.local/share/bash-completion/completions/faultmark"
@@ -70,9 +89,15 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Command::Check(args) => check::run(args),
+            Command::Grade(args) => grade::run(args),
+            Command::Merge(args) => merge::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Run(args) => run::run(args),
             Command::Starter(args) => starter::run(args),
+            Command::Init(args) => init::run(args),
+            Command::Verify(args) => verify::run(args),
+            Command::Regen(args) => regen::run(args),
+            Command::Gradescope(args) => gradescope::run(args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Command::command(), "faultmark", &mut script);

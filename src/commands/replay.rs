@@ -5,8 +5,7 @@ use crate::engine::{Attempt, Engine, Options};
 use crate::feedback::{Printer, explain, tame};
 use crate::result::{TaskResult, label};
 use crate::store;
-use anyhow::{Context, Result, anyhow, ensure};
-use faultmark_confine::{Protection, best_protection};
+use anyhow::{Context, Result, ensure};
 use std::cell::Cell;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -38,11 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let recalled = store::recall(&args.dir, &args.student)?;
-    let protection = best_protection().or_else(|reason| {
-        args.unconfined
-            .then_some(Protection::LimitsOnly)
-            .ok_or(anyhow!("{reason}; pass --unconfined if you trust this submission"))
-    })?;
+    let protection = super::grade::protection(args.unconfined)?;
     let options = Options {
         seed: Some(recalled.seed),
         jobs: None,

@@ -1,10 +1,10 @@
 //! `faultmark starter`: the files that a student starts from.
 
 use super::say;
-use crate::assignment::{Assignment, Files};
+use crate::assignment::Assignment;
+use crate::files;
 use crate::manifest::Language;
 use crate::result::label;
-use crate::{files, written};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let assignment = Assignment::open(&args.assignment)?;
-    let files = starter(&assignment, args.language)?;
+    let files = assignment.starter(args.language)?;
     let (name, language) = (&assignment.manifest.name, label(args.language));
     ensure!(
         !files.is_empty(),
@@ -38,19 +38,4 @@ pub fn run(args: Args) -> Result<ExitCode> {
         args.assignment
     ))?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// Empty if the assignment has none in this language.
-pub fn starter(assignment: &Assignment, language: Language) -> Result<Files> {
-    let folder = assignment.fixture(&format!("starter/{}", label(language)));
-    let mut files: Files = assignment
-        .folder(&folder)
-        .map(|(path, bytes)| (path.into(), bytes.to_vec().into()))
-        .collect();
-    if !files.is_empty() {
-        for (path, blank) in written::blank_files(&assignment.manifest) {
-            files.entry(path).or_insert(blank.into_bytes().into());
-        }
-    }
-    Ok(files)
 }

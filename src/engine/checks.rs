@@ -4,12 +4,19 @@ use super::Worker;
 use super::suite::{Attempt, Outcome};
 use crate::manifest::Task;
 use crate::result::CheckResult;
-use crate::run::{Event, Plan, Recording, Run, Target};
+use crate::run::{Event, Plan, Recording, Run, Target, Transcript};
 use anyhow::{Result, bail};
 use faultmark_kit::protocol::{Cause, Failure, Job};
 use faultmark_kit::random::mix_name;
 
-impl<'a> Worker<'a> {
+pub struct Checked {
+    pub result: CheckResult,
+    pub notes: Vec<String>,
+    /// Kept only for a variant.
+    pub transcript: Transcript,
+}
+
+impl Worker<'_> {
     pub(super) fn plan<'r>(
         &self,
         task: &'r Task,
@@ -22,15 +29,10 @@ impl<'a> Worker<'a> {
         Plan { task: Some(task), target, seed, allowance, caller_time: allowance.test, recording }
     }
 
-    /// Runs one group, and returns its result with its remarks.
-    pub fn check(
-        &self,
-        task: &Task,
-        group: &str,
-        target: Target,
-        attempt: u32,
-    ) -> Result<(CheckResult, Vec<String>)> {
-        let recording = if self.observer.is_some() { Recording::Plain } else { Recording::Off };
+    /// Runs one group.
+    pub fn check(&self, task: &Task, group: &str, target: Target, attempt: u32) -> Result<Checked> {
+        let is_watched = self.observer.is_some() || matches!(target, Target::Variant(_));
+        let recording = if is_watched { Recording::Plain } else { Recording::Off };
         let mut plan = self.plan(task, target, attempt, recording);
         plan.seed = mix_name(plan.seed, group);
         // Code that calls back without end must reach its own limit before the checks reach theirs.
@@ -69,6 +71,7 @@ impl<'a> Worker<'a> {
                 },
             );
         }
-        Ok((CheckResult { name: group.into(), failure: end.failure }, end.notes))
+        let result = CheckResult { name: group.into(), failure: end.failure };
+        Ok(Checked { result, notes: end.notes, transcript: std::mem::take(&mut run.transcript) })
     }
 }

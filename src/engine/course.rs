@@ -1,14 +1,14 @@
 //! Makes the staff's code ready, and holds its catalogue against the manifest.
 
 use super::work::binding;
-use crate::assignment::{Assignment, CODE_FOLDERS};
+use crate::assignment::{Assignment, CODE_FOLDERS, submission_of};
 use crate::hosts::{Hosts, Prepared, Ready, Source, native};
 use crate::manifest::{Catalogue, Language, Manifest, Task};
 use crate::run::{Event, Plan, Recording, Run, Site, Target};
 use anyhow::{Context, Result, bail, ensure};
 use faultmark_confine::Sandbox;
 use faultmark_kit::protocol::{Entry, Job, Setup, TaskEntry, Variant};
-use faultmark_lms::{File, Submission};
+use faultmark_lms::Submission;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub fn open(
     hosts: &Hosts,
 ) -> Result<(Arc<Ready>, Vec<TaskEntry>)> {
     let manifest = &assignment.manifest;
-    let (course, mut catalogue) = match native::bundled(manifest.catalogue) {
+    let (course, mut catalogue) = match crate::bundled::course(manifest.catalogue) {
         Some(bundled) => {
             let launch =
                 |source: &Source| native::launch(source.setup.clone(), None).map(Prepared::Forking);
@@ -33,7 +33,11 @@ pub fn open(
         None => load(assignment, sandbox, hosts).context("cannot load the course's code")?,
     };
     for task in manifest.tasks.iter().filter(|task| task.written.is_none()) {
-        let entry = catalogue.iter_mut().find(|entry| entry.id == task.id());
+        let mut entry = catalogue.iter_mut().find(|entry| entry.id == task.id());
+        if let (Some(entry), Some(practice)) = (&mut entry, assignment.term.practice.get(task.id()))
+        {
+            entry.faults.retain(|fault| practice.contains(&fault.id));
+        }
         complete(manifest, task, entry)
             .with_context(|| format!("cannot use {}", assignment.manifest_file))?;
     }
@@ -56,9 +60,7 @@ fn load(
     let code = assignment.files.iter().filter(|(path, _)| {
         path.split_once('/').is_some_and(|(top, _)| CODE_FOLDERS.contains(&top))
     });
-    let files =
-        code.map(|(path, bytes)| File { path: path.clone(), bytes: bytes.to_vec() }).collect();
-    let code = Submission { files, ..Submission::default() };
+    let code = submission_of(code);
     let course = Ready::new((assignment, sandbox, &sandbox.cell()?), &code, setup, |source| {
         hosts.get(language).prepare(source)
     })?;

@@ -2,6 +2,7 @@
 
 use super::Worker;
 use super::work::{Located, Work, locate};
+use crate::assignment::Term;
 use crate::manifest::{Language, Role, Task};
 use crate::marks;
 use crate::result::{CheckResult, Implementation, Points, Review, TaskResult};
@@ -79,7 +80,9 @@ impl Worker<'_> {
                     result.checks.push(CheckResult { name: question.label.clone(), failure });
                 }
                 None if is_blank(&evidence) => unanswered.push(question.label.as_str()),
-                None => result.reviews.push(review(question, evidence, key)),
+                None => {
+                    result.reviews.push(review(question, evidence, &self.engine.assignment.term))
+                }
             }
         }
         if !unanswered.is_empty() {
@@ -163,8 +166,7 @@ impl Worker<'_> {
     }
 }
 
-fn review(question: &Question, evidence: Evidence, key: Option<&Vec<f64>>) -> Review {
-    let numbers = key.into_iter().flatten().map(f64::to_string).collect::<Vec<_>>().join(" or ");
+fn review(question: &Question, evidence: Evidence, term: &Term) -> Review {
     Review {
         id: question.label.clone(),
         max: question.points.0,
@@ -172,11 +174,7 @@ fn review(question: &Question, evidence: Evidence, key: Option<&Vec<f64>>) -> Re
         answer: shorten(evidence.text, LONGEST_ANSWER),
         files: evidence.files,
         rubric: question.rubric.clone(),
-        model_answer: if question.model_answer.is_empty() {
-            numbers
-        } else {
-            question.model_answer.clone()
-        },
+        model_answer: question.answer(term),
         ..Review::default()
     }
 }

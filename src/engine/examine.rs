@@ -143,6 +143,8 @@ fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<
     let settled = || trials.iter().filter_map(|(test, _, trial)| Some((test, trial.outcome()?)));
     detail.by =
         settled().filter(|(_, status)| status.is_exposed()).map(|(test, _)| test.clone()).collect();
+    let mut catchers = trials.iter().filter(|(test, ..)| detail.by.contains(test));
+    detail.by_chance = !detail.by.is_empty() && catchers.all(|(.., trial)| trial.has_missed());
     detail.call.iter_mut().for_each(|call| suite.worker.site.scrub(call));
     Ok(Finding {
         status: settled().map(|(_, status)| status).max().unwrap_or(FaultStatus::NotRun),
@@ -155,6 +157,7 @@ impl Finding {
         self.status = self.status.max(other.status);
         self.detail.triggered |= other.detail.triggered;
         self.detail.call = self.detail.call.take().or(other.detail.call);
+        self.detail.by_chance |= other.detail.by_chance;
         self.detail.by.extend(other.detail.by);
     }
 }

@@ -11,6 +11,7 @@ mod task;
 mod validate;
 mod work;
 
+pub use checks::Checked;
 pub use schedule::Entrant;
 pub use suite::Attempt;
 

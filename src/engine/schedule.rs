@@ -8,6 +8,7 @@ use crate::result::{FORMAT, StudentResult, TaskResult};
 use anyhow::Result;
 use faultmark_lms::{Refusal, Submission};
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
@@ -76,8 +77,6 @@ impl Engine {
             .size_hint()
             .1
             .map_or(usize::MAX, |students| students.saturating_mul(tasks.len()));
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let jobs = self.options.jobs.unwrap_or_else(cores).min(most_useful).max(1);
         let queue = Mutex::new(Queue { entrants: entrants.fuse(), open: Vec::new() });
         let failed = AtomicBool::new(false);
 
@@ -97,16 +96,46 @@ impl Engine {
             worker.site.stop_students_hosts();
             anyhow::Ok(())
         };
-        let work = || {
-            let worker = self.worker()?;
+        self.on_workers(most_useful, |worker| {
             let next = || queue.lock().expect(POISONED).next(tasks.len());
             while let Some(ticket) = (!failed.load(Relaxed)).then(next).flatten() {
-                finish(&worker, &ticket).inspect_err(|_| failed.store(true, Relaxed))?;
+                finish(worker, &ticket).inspect_err(|_| failed.store(true, Relaxed))?;
             }
-            anyhow::Ok(())
-        };
+            Ok(())
+        })
+    }
+
+    /// Does a job for each item, and returns what they make in the items' order.
+    pub fn in_parallel<Item: Sync, Made: Send>(
+        &self,
+        items: &[Item],
+        job: impl Fn(&Worker, &Item) -> Result<Made> + Sync,
+    ) -> Result<Vec<Made>> {
+        let (waiting, made) = (Mutex::new(items.iter().enumerate()), Mutex::new(BTreeMap::new()));
+        let next = || waiting.lock().expect(POISONED).next();
+        self.on_workers(items.len(), |worker| {
+            while let Some((place, item)) = next() {
+                let product = job(worker, item)?;
+                made.lock().expect(POISONED).insert(place, product);
+            }
+            Ok(())
+        })?;
+        Ok(made.into_inner().expect(POISONED).into_values().collect())
+    }
+
+    fn on_workers(
+        &self,
+        most_useful: usize,
+        work: impl Fn(&Worker) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        let jobs = self.options.jobs.unwrap_or_else(cores).min(most_useful).max(1);
         thread::scope(|scope| {
-            let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+            let start = |_| {
+                thread::Builder::new()
+                    .stack_size(STACK)
+                    .spawn_scoped(scope, || work(&self.worker()?))
+            };
             let threads: Vec<_> = (0..jobs).map(start).collect::<Result<_, _>>()?;
             threads.into_iter().try_for_each(|thread| thread.join().expect(POISONED))
         })

@@ -271,9 +271,9 @@ impl<'a> Attempted<'a> {
             }
         };
         for group in &self.entry.checks {
-            let (check, notes) = self.worker.check(self.task, group, target.clone(), 0)?;
-            result.checks.push(check);
-            result.note(notes);
+            let checked = self.worker.check(self.task, group, target.clone(), 0)?;
+            result.checks.push(checked.result);
+            result.note(checked.notes);
         }
         result.implementation = verdict::implementation(&result.checks);
         Ok(())

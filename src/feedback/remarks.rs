@@ -26,11 +26,11 @@ pub struct Remark {
 }
 
 impl Remark {
-    fn new(tone: Tone, text: impl Into<String>) -> Remark {
+    pub fn new(tone: Tone, text: impl Into<String>) -> Remark {
         Remark { tone, text: text.into(), details: Vec::new() }
     }
 
-    fn with(self, details: impl IntoIterator<Item = String>) -> Remark {
+    pub fn with(self, details: impl IntoIterator<Item = String>) -> Remark {
         let lines = details
             .into_iter()
             .flat_map(|detail| detail.lines().map(String::from).collect::<Vec<_>>());

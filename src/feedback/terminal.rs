@@ -1,6 +1,6 @@
 //! Feedback as text, for a terminal or a file.
 
-use super::{Tone, remarks};
+use super::{Remark, Tone, remarks};
 use crate::manifest::Role;
 use crate::result::{StudentResult, TaskResult};
 use colored::{ColoredString, Colorize};
@@ -14,7 +14,7 @@ pub struct Printer {
 
 /// The whole of a student's feedback, without colour.
 pub fn text(result: &StudentResult) -> String {
-    let mut printer = Printer { in_colour: false, noted: HashSet::new() };
+    let mut printer = Printer::plain();
     let who = if result.name.is_empty() { &result.student } else { &result.name };
     let tasks: String = result.tasks.iter().map(|task| printer.task(task)).collect();
     format!("{}: {}\n\n{tasks}{}", result.assignment, tame(who), printer.total(result))
@@ -32,6 +32,10 @@ pub fn tame(text: &str) -> String {
 }
 
 impl Printer {
+    pub fn plain() -> Printer {
+        Printer { in_colour: false, noted: HashSet::new() }
+    }
+
     /// Uses colour where standard output and the environment allow it.
     pub fn for_terminal() -> Printer {
         Printer { in_colour: true, noted: HashSet::new() }
@@ -43,10 +47,15 @@ impl Printer {
             Role::Bonus => format!("{} bonus", points(task.score, task.max, task.unmarked)),
             Role::Graded => points(task.score, task.max, task.unmarked),
         };
-        let mut text = format!("{}  {points}\n", self.paint(task.id.bold()));
         let mut fresh = task.clone();
         fresh.notes.retain(|note| self.noted.insert(note.clone()));
-        for remark in remarks(&fresh) {
+        self.section(&task.id, &points, &remarks(&fresh))
+    }
+
+    pub fn section(&self, title: &str, aside: &str, remarks: &[Remark]) -> String {
+        let mut text =
+            format!("{}  {aside}", self.paint(title.bold())).trim_end().to_owned() + "\n";
+        for remark in remarks {
             let sign = match remark.tone {
                 Tone::Good => "✓".green(),
                 Tone::Bad => "✗".red(),

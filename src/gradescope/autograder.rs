@@ -14,8 +14,11 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 const PROGRAM: &str = "faultmark";
-const SCRIPTS: [(&str, &str); 3] =
-    [("setup.sh", include_str!("setup.sh")), ("start.sh", include_str!("start.sh")), ("run_autograder", include_str!("run_autograder"))];
+const SCRIPTS: [(&str, &str); 3] = [
+    ("setup.sh", include_str!("setup.sh")),
+    ("start.sh", include_str!("start.sh")),
+    ("run_autograder", include_str!("run_autograder")),
+];
 /// Parts of glibc that a Rust submission may load, and that must be of one release with the rest.
 const GLIBC_PARTS: [&str; 5] =
     ["libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1"];

@@ -3,6 +3,7 @@
 pub mod native;
 pub mod python;
 mod ready;
+pub mod rust;
 
 pub use ready::{FILES, Ready};
 
@@ -20,17 +21,19 @@ use std::time::Duration;
 /// The host of every language.
 pub struct Hosts {
     python: python::Python,
+    rust: rust::Rust,
 }
 
 impl Hosts {
     /// In a hurry, hosts trust what they last found out about the machine.
     pub fn new(in_a_hurry: bool) -> Hosts {
-        Hosts { python: python::Python::new(!in_a_hurry) }
+        Hosts { python: python::Python::new(!in_a_hurry), rust: rust::Rust::default() }
     }
 
     pub fn get(&self, language: Language) -> &dyn Host {
         match language {
-            Language::Python | Language::Rust | Language::Cpp => &self.python,
+            Language::Python | Language::Cpp => &self.python,
+            Language::Rust => &self.rust,
         }
     }
 }

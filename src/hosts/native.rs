@@ -30,16 +30,6 @@ pub fn own_executable() -> io::Result<PathBuf> {
     if link.exists() { Ok(link.into()) } else { std::env::current_exe() }
 }
 
-/// The course that is linked into the binary, if this is one.
-pub fn bundled(catalogue: Catalogue) -> Option<Course> {
-    let (tasks, checks) = match catalogue {
-        Catalogue::Hw5 => (faultmark_faulty::hw5::tasks(), faultmark_hw5_checks::checks()),
-        Catalogue::Craps => (faultmark_faulty::craps::tasks(), faultmark_craps_checks::checks()),
-        Catalogue::Python | Catalogue::Rust => return None,
-    };
-    Some(Course { tasks, checks })
-}
-
 /// Forks and reaps as the engine asks, until it hangs up.
 pub fn main(library: Option<&Path>) -> Result<()> {
     let mut control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -50,7 +40,7 @@ pub fn main(library: Option<&Path>) -> Result<()> {
     for part in [Catalogue::Hw5, Catalogue::Craps]
         .into_iter()
         .filter(|_| library.is_none())
-        .filter_map(bundled)
+        .filter_map(crate::bundled::course)
     {
         course.tasks.extend(part.tasks);
         course.checks.extend(part.checks);

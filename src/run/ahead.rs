@@ -4,7 +4,7 @@
 
 use super::Callee;
 use super::callee::batch_like;
-use super::transcript::{Effect, Step};
+use super::transcript::Step;
 use anyhow::Result;
 use faultmark_kit::protocol::{Ahead, Batch, Call};
 use std::rc::Rc;
@@ -82,13 +82,7 @@ impl Stream {
             (self.repeats, self.followed) = (0, 0);
             return Ok(None);
         }
-        let steps = returns.values.iter().zip(calls.iter().cycle()).zip(0..).map(
-            |((value, call), index)| Step {
-                call: call.clone(),
-                seed: self.next_seed.wrapping_add(index),
-                effect: Effect::Returned(value.clone()),
-            },
-        );
+        let steps = Step::of_batch(&calls, self.next_seed, &returns.values);
         self.given = (steps.collect(), returns.random);
         let keys =
             calls.iter().take(returns.values.len()).map(|call| Ahead::key(&call.args)).collect();

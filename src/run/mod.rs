@@ -12,5 +12,5 @@ pub use callee::{Callee, Target};
 pub use process::Stop;
 pub use site::Site;
 pub use switchboard::{Event, Plan, Recording, Run};
-pub use transcript::{Step, Transcript};
+pub use transcript::{Effect, Step, Transcript};
 pub use zygote::Zygote;

@@ -33,7 +33,7 @@ pub struct Plan<'a> {
 #[derive(Clone, Copy)]
 pub enum Recording<'a> {
     Off,
-    /// Records the calls, and makes each one singly.
+    /// Records the calls.
     Plain,
     /// Also answers ahead, where it can guess the calls from repeats or from these steps of an earlier run.
     Guessing(&'a [Step]),
@@ -257,9 +257,11 @@ impl<'a> Run<'a> {
 
     fn relay_batch(&mut self, batch: Batch) -> Result<()> {
         let (name, seed) = (batch.name.clone(), self.stream(&batch.name).next_seed());
-        // The calls of a recorded run must be made where the transcript sees them.
-        let count = if matches!(self.plan.recording, Recording::Off) { batch.count } else { 0 };
-        let returns = self.callee.batch(Batch { seed, count, ..batch })?;
+        let recorded = batch.args.iter().filter(|_| self.records(&name));
+        let calls: Vec<_> = recorded.map(|args| Rc::new(Call::new(&name, args.clone()))).collect();
+        let returns = self.callee.batch(Batch { seed, ..batch })?;
+        Step::of_batch(&calls, seed, &returns.values).for_each(|step| self.transcript.push(step));
+        self.random |= returns.random;
         self.stream(&name).advance(returns.values.len());
         self.caller.send(&Message::Returns(returns));
         Ok(())

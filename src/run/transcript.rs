@@ -71,6 +71,15 @@ impl Effect {
 }
 
 impl Step {
+    /// The steps of a batch that cycled through `calls`.
+    pub fn of_batch(calls: &[Rc<Call>], seed: u64, values: &[Value]) -> impl Iterator<Item = Step> {
+        values.iter().zip(calls.iter().cycle()).zip(0..).map(move |((value, call), index)| Step {
+            call: call.clone(),
+            seed: seed.wrapping_add(index),
+            effect: Effect::Returned(value.clone()),
+        })
+    }
+
     /// Whether a batch could have answered it.
     pub fn is_batchable(&self) -> bool {
         matches!(self.effect, Effect::Returned(_)) && is_plain(&self.call)
