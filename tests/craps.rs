@@ -229,6 +229,13 @@ fn the_program_is_told_from_its_test_programs() {
 }
 
 #[test]
+fn a_backup_does_not_stand_in_for_code_that_is_broken() {
+    let both = project().editing("dice.cpp", "rand()", "rnad()");
+    copy_tree(project().0.path(), both.path("backup"));
+    assert!(both.fails("simulator", &["runs"]).contains("'rnad' was not declared"));
+}
+
+#[test]
 fn code_is_compiled_without_a_makefile_that_does_not_work_here() {
     let flattened = project().editing("Makefile", "main.cpp", "src/main.cpp").editing(
         "main.cpp",

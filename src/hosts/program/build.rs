@@ -1,13 +1,13 @@
 //! Builds a project, confined: with its makefile, or failing that with the compiler alone.
 
-use super::project::{Files, Project, contains, folder, is_executable, is_test, name};
+use super::project::{Files, Project, contains, folder, is_executable, is_test};
 use crate::hosts::limits;
 use crate::manifest::Allowance;
 use anyhow::{Context, Result, bail};
 use faultmark_confine::{Cell, Ending, Policy};
 use faultmark_kit::shorten;
 use regex::Regex;
-use std::cmp::Reverse;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -30,11 +30,10 @@ pub struct Built {
 pub struct Builder<'a> {
     cell: &'a Cell<'a>,
     policy: Policy,
-    assignment: &'a str,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(cell: &'a Cell<'a>, allowance: &Allowance, assignment: &'a str) -> Builder<'a> {
+    pub fn new(cell: &'a Cell<'a>, allowance: &Allowance) -> Builder<'a> {
         let mut limits = limits(allowance, allowance.build);
         // The compiler needs more room than the program that it builds.
         (limits.memory, limits.disk) = (limits.memory.max(2 << 30), limits.disk.max(256 << 20));
@@ -45,7 +44,7 @@ impl<'a> Builder<'a> {
             drops_user_itself: false,
             limits,
         };
-        Builder { cell, policy, assignment }
+        Builder { cell, policy }
     }
 
     pub fn build(&self, project: &Project) -> Result<Built> {
@@ -58,7 +57,7 @@ impl<'a> Builder<'a> {
         }
         let mut compiler = Command::new("g++");
         compiler.args(project.compiler_arguments()).args(["-pthread", "-o", "a.out"]);
-        let executable = self.attempt(compiler, &project.with_plain_includes(), &[], |_| true)?;
+        let executable = self.attempt(compiler, &project.with_plain_includes(), &[], None)?;
         if executable.is_err() {
             self.check_tools()?;
         }
@@ -70,14 +69,17 @@ impl<'a> Builder<'a> {
         let has_all = String::from_utf8_lossy(text).lines().any(|line| {
             line.split_once(':').is_some_and(|(targets, _)| targets.trim_end() == "all")
         });
-        let has_test_program = project.mains().len() > 1;
+        // An executable lists the sources that went into it, which tells the program from its tests.
+        let mains = project.mains();
+        let main = mains.first().filter(|_| mains.len() > 1).and_then(|main| main.file_name());
+        let main = main.map(|name| format!("{}\0", name.display()));
         let attempt = |folders: &[PathBuf]| {
             let mut make = Command::new("make");
             // -B trusts nothing that was built before, and -k gets past a test that is broken.
             make.args(["-B", "-k", "-s", "-f"]).arg(makefile.file_name().unwrap_or_default());
             make.args(has_all.then_some("all"))
                 .current_dir(self.cell.home().join(folder(makefile)));
-            self.attempt(make, &project.files, folders, |path| !has_test_program || !is_test(path))
+            self.attempt(make, &project.files, folders, main.as_deref())
         };
         match attempt(&[])? {
             Err(said) if said.contains("No such file or directory") => {
@@ -96,20 +98,17 @@ impl<'a> Builder<'a> {
         mut tool: Command,
         files: &Files,
         folders: &[PathBuf],
-        wanted: impl Fn(&Path) -> bool,
+        must_hold: Option<&str>,
     ) -> Result<Attempt> {
         self.cell.reset_home(files, folders)?;
         tool.env("HOME", self.cell.home());
         let finished = self.cell.run(tool, &self.policy, &[]).context(INSTALL)?;
         let made = self.cell.changed_files(files)?.into_iter();
         let made = made.filter_map(|(path, bytes)| Some((path, bytes?)));
-        let programs = made.filter(|(path, bytes)| is_executable(path, bytes) && wanted(path));
-        // An executable lists the sources that went into it.
-        let likeliest = programs.min_by_key(|(path, bytes)| {
-            let is_namesake = name(path).contains(&self.assignment.to_lowercase());
-            let has_main_file = ["\0main.c", "\0Main.c"].iter().any(|file| contains(bytes, file));
-            (!has_main_file, !is_namesake, Reverse(bytes.len()))
+        let programs = made.filter(|(path, bytes)| {
+            is_executable(path, bytes) && must_hold.is_none_or(|text| contains(bytes, text))
         });
+        let likeliest = programs.min_by_key(|(path, _)| is_test(path));
         let said = self.without_temporary_names(&finished.output.text());
         Ok(match (likeliest, finished.ending) {
             (_, ending @ Ending::Exceeded(_)) => Err(format!("{said}The build {ending}.")),
@@ -132,7 +131,7 @@ impl<'a> Builder<'a> {
         let files = vec![("sound.cpp".into(), b"#include <cstdlib>\nint main() {}\n".into())];
         let mut make = Command::new("make");
         make.arg("sound");
-        if let Err(said) = self.attempt(make, &files, &[], |_| true)? {
+        if let Err(said) = self.attempt(make, &files, &[], None)? {
             bail!("an empty C++ program does not build. {INSTALL}. {said}");
         }
         Ok(())

@@ -39,7 +39,7 @@ impl Host for Cpp {
     fn prepare(&self, source: &Source) -> Result<Prepared> {
         let project = Project::new(source.submission);
         let manifest = &source.assignment.manifest;
-        let builder = Builder::new(source.cell, &manifest.allowance(None), &manifest.name);
+        let builder = Builder::new(source.cell, &manifest.allowance(None));
         let Built { executable, makefile_complaint } = builder.build(&project)?;
         let path = source.products.join(&manifest.name);
         if let Ok(bytes) = &executable {

@@ -2,6 +2,7 @@
 
 use faultmark_lms::Submission;
 use regex::bytes::{Captures, Regex};
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,8 @@ patterns! {
     NUMBERED_WORD = r"(?-u)\w+-[0-9]{1,2}\b";
     INCLUDE = r#"(?m-u)^([ \t]*#[ \t]*include[ \t]*")(?:[^"\n]*[/\\])?([^"\n]+)""#;
     MAIN = r"(?m-u)^[ \t]*((int|auto|void)\s+)?main\s*\(";
-    STANDARD = r"(?-u)-std=(c|gnu)\+\+[0-9a-z]{2}";
+    MAIN_WITH_ARGUMENTS = r"(?-u)\bmain\s*\(\s*(const\s+)?int\s+\w";
+    STANDARD =  r"(?-u)-std=(c|gnu)\+\+[0-9a-z]{2}";
     // Sanitizers reserve terabytes of addresses, which the limit on memory forbids.
     UNFIT_FOR_MAKE = r"(?-u)^\xef\xbb\xbf|\r|-fsanitize=[\w,-]+";
 }
@@ -44,7 +46,7 @@ fn lower(name: Option<&OsStr>) -> String {
     name.unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn name(path: &Path) -> String {
+fn name(path: &Path) -> String {
     lower(path.file_name())
 }
 
@@ -133,10 +135,19 @@ impl Project {
         }
     }
 
-    /// The likeliest first: not a test's, nearest the top, and named as make expects.
+    /// The likeliest first: nearest the top, and named as make expects. Those that lie with another
+    /// `main`, as in a folder of tests or a backup, are left out.
     pub fn makefiles(&self) -> Vec<&(PathBuf, Vec<u8>)> {
-        let mut makefiles: Vec<_> =
-            self.files.iter().filter(|(path, _)| is_makefile(path)).collect();
+        let mains = self.mains();
+        let is_the_programs = |makefile: &Path| {
+            mains
+                .iter()
+                .position(|main| main.starts_with(folder(makefile)))
+                .is_none_or(|at| at == 0)
+        };
+        let makefiles =
+            self.files.iter().filter(|(path, _)| is_makefile(path) && is_the_programs(path));
+        let mut makefiles: Vec<_> = makefiles.collect();
         makefiles.sort_by_key(|(path, _)| {
             (is_test(path), path.iter().count(), name(path) != "makefile")
         });
@@ -151,12 +162,14 @@ impl Project {
     pub fn mains(&self) -> Vec<&Path> {
         let mains = self.sources().filter(|(_, text)| MAIN.is_match(text));
         let mut mains: Vec<_> = mains.collect();
-        mains.sort_by_key(|(path, text)| {
+        mains.sort_by_cached_key(|(path, text)| {
+            let takes_arguments = MAIN_WITH_ARGUMENTS.is_match(text);
             (
                 is_test(path),
+                !takes_arguments,
                 !name(path).contains("main"),
-                !contains(text, "argv"),
                 path.iter().count(),
+                Reverse(text.len()),
             )
         });
         mains.into_iter().map(|(path, _)| &**path).collect()
@@ -174,7 +187,7 @@ impl Project {
         let mut nearest_first: Vec<_> = code().map(|(path, _)| &**path).collect();
         nearest_first.sort_by_key(|path| {
             let shared = path.iter().zip(main).take_while(|(ours, mains)| ours == mains).count();
-            (std::cmp::Reverse(shared), path.iter().count())
+            (Reverse(shared), path.iter().count())
         });
         let (mut seen, mut searched): (HashSet<_>, HashSet<_>) =
             (included.collect(), HashSet::new());

@@ -39,15 +39,17 @@ const VOCABULARY: [(Label, &str); 9] = [
         Label::ASIDE,
         "theor* exact* analy* err error* diff* off dev* std* sd se sigma var varian* confidence ci \
          interval margin bound* ± +/- +- max* min minim* longest shortest most fewest median mode \
-         streak* first come* natural* point* given elapsed sec secs second* ms cpu",
+         streak* first come* natural* point* given elapsed sec secs second* \
+         ms milli* micro* cpu between",
     ),
 ];
 
 /// The words of a text, with `camelCase` taken apart.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    static WORD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[A-Z]?[a-z]+|[A-Z]+|±|\+/?-").expect("a valid pattern"));
-    WORD.find_iter(text).map(|word| word.as_str().to_lowercase())
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[A-Z]?[a-z]+|[A-Z]+|±|\+/-|\+-( |$)").expect("a valid pattern")
+    });
+    WORD.find_iter(text).map(|word| word.as_str().trim().to_lowercase())
 }
 
 impl Label {

@@ -96,7 +96,11 @@ fn owners<'a>(uses: impl Iterator<Item = (&'a File, &'a str)>) -> BTreeSet<&'a s
 fn classes_without_files(outline: &Outline) -> Option<String> {
     let with_source = owners(classes(outline).flat_map(|class| {
         let sources = members(outline, class).filter(|member| !member.file.is_header());
-        sources.map(|member| (member.file, class.name))
+        // Where all its functions are inline, a class's implementation file has none of them.
+        let pair =
+            outline.files.iter().filter(|file| !file.is_header() && file.stem == class.file.stem);
+        let pair = pair.copied().filter(|_| class.name.to_lowercase() == class.file.stem);
+        sources.map(|member| member.file).chain(pair).map(|file| (file, class.name))
     }));
     let implemented = classes(outline).filter(|class| with_source.contains(class.name));
     let in_headers = implemented.filter(|class| class.file.is_header());
@@ -211,8 +215,18 @@ mod tests {
     }
 
     #[test]
+    fn a_class_may_leave_its_implementation_file_empty() {
+        assert_eq!(causes(&[("game.cpp", "#include \"game.hpp\"\n")]), [None; 4]);
+    }
+
+    #[test]
     fn classes_do_not_share_an_implementation_file() {
-        let shared = [("game.cpp", "Game::Game() {}\nvoid Sim::print() {}"), ("src/sim.cpp", "")];
+        let shared = [
+            ("game.cpp", "Game::Game() {}\nvoid Sim::print() {}"),
+            ("src/sim.cpp", ""),
+            ("inc/sim.hpp", ""),
+            ("inc/run.hpp", "class Sim {};"),
+        ];
         assert_eq!(causes(&shared), [None, FAILS, None, None]);
     }
 

@@ -6,6 +6,7 @@ use tree_sitter::{Node, Parser};
 
 #[derive(Default)]
 pub struct Outline<'a> {
+    pub files: Vec<&'a File>,
     pub classes: Vec<Class<'a>>,
     /// By the class or namespace that each is in, or that qualifies its name. Else under "".
     pub functions: BTreeMap<&'a str, Vec<Function<'a>>>,
@@ -72,6 +73,7 @@ impl<'a> Outline<'a> {
             .expect("the grammar fits the parser");
         let mut outline = Outline::default();
         for file in files {
+            outline.files.push(file);
             let text = file.text.as_deref().unwrap_or_default();
             let tree = parser.parse(text, None).expect("the parser has a language");
             if tree.root_node().has_error() || file.text.is_none() {
