@@ -272,8 +272,14 @@ impl<'a> Attempted<'a> {
         };
         for group in &self.entry.checks {
             let checked = self.worker.check(self.task, group, target.clone(), 0)?;
+            let cause = checked.result.failure.as_ref().map(|failure| failure.cause);
             result.checks.push(checked.result);
             result.note(checked.notes);
+            // The other groups of a program would only repeat its compile error, or its hang.
+            let is_gate = self.language == Language::Cpp && self.task.check_rule(group).required;
+            if is_gate && cause.is_some_and(|cause| cause != Cause::Unclear) {
+                break;
+            }
         }
         result.implementation = verdict::implementation(&result.checks);
         Ok(())

@@ -1,6 +1,7 @@
 //! Hosts adapt a language to runs. Each makes a submission or a course ready once, for all its runs.
 
 pub mod native;
+mod program;
 pub mod python;
 mod ready;
 pub mod rust;
@@ -32,7 +33,8 @@ impl Hosts {
 
     pub fn get(&self, language: Language) -> &dyn Host {
         match language {
-            Language::Python | Language::Cpp => &self.python,
+            Language::Cpp => &program::Cpp,
+            Language::Python => &self.python,
             Language::Rust => &self.rust,
         }
     }
