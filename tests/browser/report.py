@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -153,9 +154,9 @@ class Report(unittest.TestCase):
         self.assertEqual(missed, sorted(missed, reverse=True))
         self.assertGreater(missed[0], 0)
         shapes = page.locator("#faults .legend i").evaluate_all(
-            "keys => keys.map(key => getComputedStyle(key).backgroundImage.replace(/rgb.*?\\)/g, ''))"
+            "keys => keys.map(key => getComputedStyle(key).backgroundImage)"
         )
-        self.assertEqual(len(set(shapes)), len(STATUSES))
+        self.assertEqual(len({re.sub(r"rgb.*?\)", "", shape) for shape in shapes}), len(STATUSES))
 
     def test_the_queue_has_each_answer_beside_its_rubric(self):
         page = self.open()
