@@ -115,6 +115,7 @@ fn errors_and_unread_work_are_not_zeros() {
         student("c", json!([{"id": "add", "max": 3, "reviews": [{"id": "all", "max": 3}]}]));
     let page = page(&[scoring("a", 2.0), saying("b", "no compiler"), waiting.clone()]);
     assert_has(&section(&page, "overview"), "Median 2 of 3 Mean 2 of 3");
+    assert_has(&section(&page, "tasks"), "add 2 of 3");
     assert_has(&section(&page, "errors"), "1 student: no compiler");
     assert_has(&section(&page, "roster"), "a 2 2 c – 3 +? no compiler b error – 3 error");
     assert_has(&section(&student_page(&waiting).unwrap(), "total"), "not marked yet");

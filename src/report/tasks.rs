@@ -38,9 +38,9 @@ struct Counts {
     role: Role,
     max: f64,
     students: usize,
-    /// The sum of the scores, in hundredths so that the order of adding does not matter.
+    /// How many scores are final, and their sum in hundredths, which no order of adding changes.
+    marked: usize,
     hundredths: u64,
-    errors: usize,
     unmarked: usize,
     has_code: bool,
     correct: usize,
@@ -129,11 +129,13 @@ impl Counts {
         self.max = self.max.max(task.max);
         self.unmarked += usize::from(task.unmarked > 0.0);
         if task.has_error() {
-            self.errors += 1;
             return;
         }
         self.students += 1;
-        self.hundredths += (task.score * 100.0).round() as u64;
+        if task.unmarked == 0.0 {
+            self.marked += 1;
+            self.hundredths += (task.score * 100.0).round() as u64;
+        }
         self.has_code |= task.implementation_points.is_some();
         self.correct += usize::from(task.implementation == Implementation::Correct);
         self.has_test |= task.test_points.is_some();
