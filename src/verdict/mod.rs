@@ -136,3 +136,6 @@ pub fn implementation(checks: &[CheckResult]) -> Implementation {
         (false, None) => Implementation::Correct,
     }
 }
+
+#[cfg(test)]
+mod tests;

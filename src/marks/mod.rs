@@ -119,3 +119,6 @@ pub fn total(result: &mut StudentResult) {
 pub fn round(points: f64) -> f64 {
     (points * 100.0).round() / 100.0 + 0.0
 }
+
+#[cfg(test)]
+mod tests;
