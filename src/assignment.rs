@@ -129,6 +129,11 @@ impl Assignment {
         format!("fixtures/{}/{name}", self.manifest.name)
     }
 
+    /// Where a students' kit has a Rust course, already compiled.
+    pub fn packed_library(&self) -> String {
+        format!("graders/{}.so", self.manifest.name)
+    }
+
     /// The files below a folder of the course, by their paths within it.
     pub fn folder<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a [u8])> {
         let within = move |path: &'a str| path.strip_prefix(folder)?.strip_prefix('/');

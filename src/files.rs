@@ -64,3 +64,26 @@ pub fn replace<P: AsRef<Path>, B: AsRef<[u8]>>(
     }
     Ok(())
 }
+
+/// Replaces `out` with a whole zip of the files, or not at all.
+pub fn write_zip(
+    out: &Path,
+    files: &crate::assignment::Files,
+    is_program: impl Fn(&str) -> bool,
+) -> Result<()> {
+    anyhow::ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
+    let out = std::path::absolute(out)?;
+    let folder = out.parent().unwrap_or(&out);
+    fs::create_dir_all(folder)?;
+    let mut zip = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    for (path, bytes) in files {
+        let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
+        zip.start_file(
+            path,
+            options.unix_permissions(if is_program(path) { 0o755 } else { 0o644 }),
+        )?;
+        std::io::Write::write_all(&mut zip, bytes)?;
+    }
+    zip.finish()?.persist(out)?;
+    Ok(())
+}

@@ -16,6 +16,7 @@ pub mod report;
 pub mod result;
 pub mod run;
 pub mod store;
+pub mod student_kit;
 pub mod verdict;
 pub mod verify;
 pub mod written;

@@ -19,17 +19,26 @@ fn the_sample_class_gets_its_expected_verdicts() {
         for (id, expected) in tasks.as_object().unwrap() {
             let got = task(&result, id);
             for part in ["implementation", "test"] {
-                let allowed = expected[part].as_array().cloned().unwrap_or(vec![expected[part].clone()]);
-                assert!(expected[part].is_null() || allowed.contains(&got[part]), "{student} {part}: {got:#}");
+                let allowed =
+                    expected[part].as_array().cloned().unwrap_or(vec![expected[part].clone()]);
+                assert!(
+                    expected[part].is_null() || allowed.contains(&got[part]),
+                    "{student} {part}: {got:#}"
+                );
             }
             let known = core_faults[id].as_array().unwrap();
             assert!(known.iter().all(|fault| got["faults"].get(fault.as_str().unwrap()).is_some()));
             let mut missed = unexposed(got);
             match expected["missed"].as_array() {
-                None => assert_eq!(missed.len(), got["faults"].as_object().unwrap().len(), "{student} {id}"),
+                None => assert_eq!(
+                    missed.len(),
+                    got["faults"].as_object().unwrap().len(),
+                    "{student} {id}"
+                ),
                 Some(core) => {
                     missed.retain(|fault| known.contains(&(*fault).into()));
-                    let mut core: Vec<_> = core.iter().map(|fault| fault.as_str().unwrap()).collect();
+                    let mut core: Vec<_> =
+                        core.iter().map(|fault| fault.as_str().unwrap()).collect();
                     core.sort();
                     missed.sort();
                     assert_eq!(missed, core, "{student} {id}");
@@ -45,9 +54,17 @@ fn the_sample_class_gets_its_expected_verdicts() {
     let replay = |args: &[&str]| expect(0, faultmark().arg("replay").arg(out.path()).args(args));
     let said = replay(&["shares-the-bug", "dieToKeep"]);
     assert!(said.contains("dieToKeep([") && said.contains("testDieToKeep failed"), "{said}");
-    assert!(said.contains("Replayed: implementation wrong, test invalid\nRecorded: implementation wrong, test invalid"));
+    assert!(said.contains(
+        "Replayed: implementation wrong, test invalid\nRecorded: implementation wrong, test invalid"
+    ));
     let said = replay(&["happy-path", "dieToKeep", "ties-low"]);
-    assert!(said.contains("Run 1 on ties-low") && said.contains("Replayed: ties-low missed"), "{said}");
-    let said = expect(2, faultmark().arg("replay").arg(out.path()).args(["happy-path", "dieToKeep", "ties"]));
+    assert!(
+        said.contains("Run 1 on ties-low") && said.contains("Replayed: ties-low missed"),
+        "{said}"
+    );
+    let said = expect(
+        2,
+        faultmark().arg("replay").arg(out.path()).args(["happy-path", "dieToKeep", "ties"]),
+    );
     assert!(said.contains("no variant `ties`") && said.contains("ties-low"), "{said}");
 }

@@ -26,7 +26,11 @@ fn numbers_are_marked_only_where_they_are_plain() {
         ("nineteen", (0.0, 1.0)),
     ] {
         let labels = "[rolls-50]\n[rolls-75]\n[rolls-method]\n[mystery1]\n[mystery2]\n[mystery3]\n[mystery4]\n[mystery5]";
-        assert_eq!(points(&answers(format!("[rolls-90]\n{answer}\n{labels}"))), expected, "{answer}");
+        assert_eq!(
+            points(&answers(format!("[rolls-90]\n{answer}\n{labels}"))),
+            expected,
+            "{answer}"
+        );
     }
 }
 
@@ -39,12 +43,18 @@ fn the_starters_file_is_read_however_it_was_saved() {
         .replace("And 75%?", "And 75%? 14")
         .replace("And 90%?", "And 90%?\n19")
         .replace("mystery1 do?", "mystery1 do?\n# Whether it’s negative");
-    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.clone().into_bytes(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), utf16] {
+    let utf16: Vec<u8> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [text.clone().into_bytes(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), utf16]
+    {
         let result = answers(bytes);
         assert_eq!(points(&result), (3.0, 3.0));
         let review = &task(&result, "mysteries")["reviews"][0];
-        assert_eq!((&review["answer"], &review["model_answer"]), (&"# Whether it’s negative".into(), &"".into()));
+        assert_eq!(
+            (&review["answer"], &review["model_answer"]),
+            (&"# Whether it’s negative".into(), &"".into())
+        );
     }
 }
 
@@ -54,16 +64,27 @@ fn answers_in_another_shape_go_to_a_person() {
     let result = check("hw5", folder(&[("HW5.docx", b"PK\x03\x04")]), &["reading"]);
     assert_eq!(points(&result), (0.0, 20.0));
     assert_eq!(task(&result, "reading")["reviews"][0]["files"][0], "HW5.docx");
-    assert_eq!(points(&check("hw5", folder(&[("3-letter-words.txt", "cat")]), &["reading"])), (0.0, 0.0));
+    assert_eq!(
+        points(&check("hw5", folder(&[("3-letter-words.txt", "cat")]), &["reading"])),
+        (0.0, 0.0)
+    );
 }
 
 #[test]
 fn the_reviewer_sees_the_comment_and_the_game() {
     let solo = read(repo("fixtures/hw5/class/by-the-book/hw5-solo.py"));
-    let game = "count = int(input('Players? '))\nwhile True:\n    print(count * 21, input('Roll? '))\n";
-    let result = check("hw5", folder(&[("hw5-solo.py", &*solo), ("hw5-bonus-farkle.py", game)]), &["deferredTesting", "farkle"]);
+    let game =
+        "count = int(input('Players? '))\nwhile True:\n    print(count * 21, input('Roll? '))\n";
+    let result = check(
+        "hw5",
+        folder(&[("hw5-solo.py", &*solo), ("hw5-bonus-farkle.py", game)]),
+        &["deferredTesting", "farkle"],
+    );
     let shown = |id| task(&result, id)["reviews"][0]["answer"].as_str().unwrap();
-    assert!(shown("deferredTesting").contains("deferred to") && !shown("deferredTesting").contains("def yahtzeeOdds"));
+    assert!(
+        shown("deferredTesting").contains("deferred to")
+            && !shown("deferredTesting").contains("def yahtzeeOdds")
+    );
     assert!(shown("farkle").starts_with("Players? «2»\nRoll? «1»\n42 1\n"), "{}", shown("farkle"));
     assert_eq!((points(&result), &result["max"]), ((0.0, 10.0), &0.0.into()));
     let without = check("hw5", folder(&[("hw5-solo.py", &*solo)]), &["farkle", "mystery1"]);

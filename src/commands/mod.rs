@@ -5,6 +5,7 @@ mod grade;
 mod gradescope;
 mod init;
 mod merge;
+mod pack;
 mod regen;
 mod replay;
 mod run;
@@ -53,6 +54,8 @@ enum Command {
     Verify(verify::Args),
     /// Make an assignment's fixtures for a term
     Regen(regen::Args),
+    /// Pack an assignment for students or for Gradescope
+    Pack(pack::Args),
     /// Print a script that completes commands in a shell
     #[command(
         after_help = "Example:\n  faultmark completions bash > ~/.local/share/bash-completion/completions/faultmark"
@@ -97,6 +100,7 @@ impl Command {
             Command::Init(args) => init::run(args),
             Command::Verify(args) => verify::run(args),
             Command::Regen(args) => regen::run(args),
+            Command::Pack(args) => pack::run(args),
             Command::Gradescope(args) => gradescope::run(args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,7 +1,7 @@
 //! Makes the staff's code ready, and holds its catalogue against the manifest.
 
 use super::work::binding;
-use crate::assignment::{Assignment, CODE_FOLDERS, submission_of};
+use crate::assignment::{Assignment, submission_of};
 use crate::hosts::{Hosts, Prepared, Ready, Source, native};
 use crate::manifest::{Catalogue, Language, Manifest, Task};
 use crate::run::{Event, Plan, Recording, Run, Site, Target};
@@ -10,6 +10,7 @@ use faultmark_confine::Sandbox;
 use faultmark_kit::protocol::{Entry, Job, Setup, TaskEntry, Variant};
 use faultmark_lms::Submission;
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 pub fn open(
@@ -57,13 +58,21 @@ fn load(
         Some(binding(task, names, |wanted| Some(wanted.into())))
     });
     let setup = Setup { course: true, bindings: bindings.collect(), ..Setup::default() };
-    let code = assignment.files.iter().filter(|(path, _)| {
-        path.split_once('/').is_some_and(|(top, _)| CODE_FOLDERS.contains(&top))
-    });
-    let code = submission_of(code);
-    let course = Ready::new((assignment, sandbox, &sandbox.cell()?), &code, setup, |source| {
-        hosts.get(language).prepare(source)
-    })?;
+    let code = submission_of(&assignment.files);
+    let course =
+        Ready::new(
+            (assignment, sandbox, &sandbox.cell()?),
+            &code,
+            setup,
+            |source| match assignment.packed_library() {
+                library if assignment.files.contains_key(&library) => native::launch(
+                    source.setup.clone(),
+                    Some(&Path::new(&source.setup.folder).join(library)),
+                )
+                .map(Prepared::Forking),
+                _ => hosts.get(language).prepare(source),
+            },
+        )?;
     if let Prepared::Broken(failure) = &course.prepared {
         bail!("{}", failure.message);
     }

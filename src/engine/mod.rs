@@ -16,10 +16,10 @@ pub use schedule::Entrant;
 pub use suite::Attempt;
 
 use crate::assignment::Assignment;
-use crate::hosts::{Hosts, Ready};
+use crate::hosts::{Hosts, Prepared, Ready};
 use crate::manifest::Task;
 use crate::run::Site;
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use faultmark_confine::{Protection, Sandbox};
 use faultmark_kit::protocol::TaskEntry;
 use faultmark_kit::random::{mix, mix_name};
@@ -102,6 +102,14 @@ impl Engine {
     /// A task's variants and checks. A written task has none.
     pub fn entry(&self, task: &Task) -> Option<&TaskEntry> {
         self.catalogue.iter().find(|entry| entry.id == task.id())
+    }
+
+    /// What a Rust course was compiled to.
+    pub fn course_library(&self) -> Result<Vec<u8>> {
+        let Prepared::Forking(launch) = &self.course.prepared else {
+            bail!("the course has no host")
+        };
+        Ok(std::fs::read(launch.args.last().context("the course has no library")?)?)
     }
 
     pub fn worker(&self) -> Result<Worker<'_>> {

@@ -17,7 +17,9 @@ def main(package: str) -> None:
     compileall.compile_dir(package, quiet=2)
     standard = os.path.dirname(os.__file__)
     libraries = [os.path.join(prefix, "lib") for prefix in (sys.base_prefix, sys.base_exec_prefix)]
-    path = [folder for folder in sys.path if folder.startswith(standard) and "-packages" not in folder]
+    path = [
+        folder for folder in sys.path if folder.startswith(standard) and "-packages" not in folder
+    ]
     if site.ENABLE_USER_SITE:
         path.append(site.getusersitepackages())
     path += [folder for folder in site.getsitepackages() if os.path.isdir(folder)]

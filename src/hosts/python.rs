@@ -6,7 +6,9 @@ use crate::files;
 use anyhow::{Context, Result, anyhow, ensure};
 use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -16,8 +18,6 @@ const CHOICE: &str = "FAULTMARK_PYTHON";
 const ADVICE: &str = "install Python 3.9 or later, or set FAULTMARK_PYTHON to its path";
 /// A shim may start to choose another interpreter at any time, and takes longer than a whole check.
 const SHIM_REMEMBERED: Duration = Duration::from_secs(600);
-const START: &str = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; \
-                     import faultmark_host.main as host; host.main()";
 
 #[derive(Embed)]
 #[folder = "python"]
@@ -41,9 +41,34 @@ struct Interpreter {
     read: Vec<PathBuf>,
 }
 
+impl Interpreter {
+    fn arguments(&self, module: &str) -> Vec<OsString> {
+        let start = format!(
+            "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; from {module} import main; main()"
+        );
+        let flags = ["-s", "-S", "-B", "-c", &start].map(OsString::from);
+        flags.into_iter().chain(self.path.iter().map(OsString::from)).collect()
+    }
+}
+
 impl Python {
     pub fn new(afresh: bool) -> Python {
         Python { afresh, ..Python::default() }
+    }
+
+    /// Runs the `main` of one of the package's modules, unconfined, and returns what it prints.
+    pub fn run_module(&self, module: &str, input: &[u8], scratch: &Path) -> Result<Vec<u8>> {
+        let interpreter = self.find(scratch)?;
+        let mut request = tempfile::tempfile_in(scratch)?;
+        request.write_all(input)?;
+        request.rewind()?;
+        let answer = Command::new(&interpreter.executable)
+            .arg("-E")
+            .args(interpreter.arguments(module))
+            .stdin(request)
+            .output()?;
+        ensure!(answer.status.success(), "{}", String::from_utf8_lossy(&answer.stderr));
+        Ok(answer.stdout)
     }
 
     fn find(&self, scratch: &Path) -> Result<Interpreter> {
@@ -86,10 +111,10 @@ impl Host for Python {
             self.find(source.sandbox.scratch()).map_err(|error| format!("{error:#}"))
         });
         let interpreter = found.as_ref().map_err(|error| anyhow!("{error}"))?;
-        let flags = ["-s", "-S", "-B", "-c", START].map(Into::into);
+
         Ok(Prepared::Forking(Launch {
             program: interpreter.executable.clone(),
-            args: flags.into_iter().chain(interpreter.path.iter().map(Into::into)).collect(),
+            args: interpreter.arguments("faultmark_host.main"),
             env: vec![("PYTHONHASHSEED".into(), "0".into()), ("PYTHONUTF8".into(), "1".into())],
             read: [&interpreter.path[..], &interpreter.read].concat(),
             drops_user_itself: true,

@@ -9,7 +9,7 @@ use faultmark_kit::protocol::Cause;
 /// Gives a task its automatic points, and a review for those that only a person can give.
 pub fn mark(task: &Task, result: &mut TaskResult) {
     let (earned, open) = implementation_shares(task, result);
-    let max = task.points.implementation.0;
+    let max = task.max() - task.points.test.0;
     result.implementation_points = Some(Points { score: round(earned * max), max });
     let partly_unclear = open > 0.0 && !result.checks.is_empty();
     if result.implementation == Implementation::NeedsReview || partly_unclear {

@@ -24,9 +24,17 @@ fn facts(checks: &[Option<Cause>], faults: &[FaultStatus]) -> TaskResult {
     };
     let checks: Vec<_> = checks.iter().enumerate().map(check).collect();
     TaskResult {
-        implementation: if checks.is_empty() { Implementation::Missing } else { crate::verdict::implementation(&checks) },
+        implementation: if checks.is_empty() {
+            Implementation::Missing
+        } else {
+            crate::verdict::implementation(&checks)
+        },
         checks,
-        faults: faults.iter().enumerate().map(|(index, status)| (index.to_string(), *status)).collect(),
+        faults: faults
+            .iter()
+            .enumerate()
+            .map(|(index, status)| (index.to_string(), *status))
+            .collect(),
         ..TaskResult::default()
     }
 }
@@ -64,7 +72,10 @@ fn only_what_is_unclear_goes_to_review() {
     assert_eq!(marked("", facts(&[None, WRONG, None], &[])).reviews, []);
     assert_eq!(marked("", facts(&[], &[])).reviews, []);
     let reviews = marked("", facts(&[None, UNCLEAR, WRONG], &[])).reviews;
-    assert_eq!((reviews.len(), &*reviews[0].id, &*reviews[0].answer), (1, "implementation", "reason 1"));
+    assert_eq!(
+        (reviews.len(), &*reviews[0].id, &*reviews[0].answer),
+        (1, "implementation", "reason 1")
+    );
 }
 
 #[test]
@@ -73,14 +84,24 @@ fn a_test_earns_its_share_of_the_faults() {
     assert_eq!(points("", result()), (6.0, 0.0));
     assert_eq!(points("crashed_credit = 0.5", result()), (4.5, 0.0));
     assert_eq!(points("", TaskResult { test: Validity::Valid, ..facts(&[], &[]) }), (12.0, 0.0));
-    assert_eq!(points("", TaskResult { test: Validity::NeedsReview, ..facts(&[], &[Caught, Missed, Missed]) }), (4.0, 8.0));
+    assert_eq!(
+        points(
+            "",
+            TaskResult { test: Validity::NeedsReview, ..facts(&[], &[Caught, Missed, Missed]) }
+        ),
+        (4.0, 8.0)
+    );
 }
 
 #[test]
 fn an_assumption_costs_only_what_the_manifest_says() {
     let entry = vec![Entry { id: "a".into(), text: String::new() }];
-    let with = |test: &TestResult| TaskResult { tests: vec![test.clone()], ..facts(&[], &[Caught]) };
-    for test in [TestResult { assumes: entry.clone(), ..TestResult::default() }, TestResult { rejects: entry, ..TestResult::default() }] {
+    let with =
+        |test: &TestResult| TaskResult { tests: vec![test.clone()], ..facts(&[], &[Caught]) };
+    for test in [
+        TestResult { assumes: entry.clone(), ..TestResult::default() },
+        TestResult { rejects: entry, ..TestResult::default() },
+    ] {
         assert_eq!(points("", with(&test)).0, 12.0);
         assert_eq!(points("assumption_credit = 0.25", with(&test)).0, 3.0);
     }
@@ -89,7 +110,10 @@ fn an_assumption_costs_only_what_the_manifest_says() {
 
 #[test]
 fn an_error_is_unmarked_and_not_a_zero() {
-    assert_eq!(points("", TaskResult { test: Validity::Error, ..facts(&[None, None, None], &[NotRun]) }), (8.0, 12.0));
+    assert_eq!(
+        points("", TaskResult { test: Validity::Error, ..facts(&[None, None, None], &[NotRun]) }),
+        (8.0, 12.0)
+    );
 }
 
 #[test]

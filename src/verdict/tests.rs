@@ -13,7 +13,10 @@ fn chance<Trial: Copy + Default>(p: f64, step: impl Fn(&mut Trial, bool) -> Opti
                 let mut next = trial;
                 match step(&mut next, success) {
                     Some(outcome) => total += f64::from(outcome) * mass * share,
-                    None => open.entry(successes + u32::from(success)).or_insert((next, 0.0)).1 += mass * share,
+                    None => {
+                        open.entry(successes + u32::from(success)).or_insert((next, 0.0)).1 +=
+                            mass * share
+                    }
                 }
             }
         }
@@ -91,8 +94,14 @@ fn a_certain_failure_settles_validity_only_if_nothing_has_passed() {
 
 #[test]
 fn some_validity_runs_come_before_the_faults_and_three_after() {
-    assert_eq!([validity(3, 0), validity(4, 0), validity(0, 5)].map(ValidityTrial::is_promising), [false, true, false]);
-    assert_eq!([validity(7, 0), validity(8, 0)].map(ValidityTrial::has_runs_to_spare), [true, false]);
+    assert_eq!(
+        [validity(3, 0), validity(4, 0), validity(0, 5)].map(ValidityTrial::is_promising),
+        [false, true, false]
+    );
+    assert_eq!(
+        [validity(7, 0), validity(8, 0)].map(ValidityTrial::has_runs_to_spare),
+        [true, false]
+    );
 }
 
 #[test]
@@ -104,7 +113,10 @@ fn a_failure_counts_only_where_something_differed() {
         (Cause::Hung, Crashed),
         (Cause::Unclear, Crashed),
     ] {
-        assert_eq!([true, false].map(|differed| fault_status(Some(cause), differed)), [status, Missed]);
+        assert_eq!(
+            [true, false].map(|differed| fault_status(Some(cause), differed)),
+            [status, Missed]
+        );
     }
     assert_eq!(fault_status(None, true), Missed);
 }
@@ -119,14 +131,20 @@ fn one_run_settles_a_fault_only_if_chance_had_no_part() {
     let mut late = fault(&[Missed], false);
     late.record(Caught, true);
     assert_eq!(late.outcome(), None);
-    assert_eq!(fault(&[Missed, Caught, Caught, Caught, Caught, Caught], true).outcome(), Some(Missed));
+    assert_eq!(
+        fault(&[Missed, Caught, Caught, Caught, Caught, Caught], true).outcome(),
+        Some(Missed)
+    );
 }
 
 #[test]
 fn a_mixed_catch_goes_by_the_majority() {
     assert_eq!(fault(&[Caught, Crashed, Caught, Crashed], false).outcome(), Some(Caught));
     assert_eq!(fault(&[Caught, Crashed, Crashed, Crashed], false).outcome(), Some(Crashed));
-    assert_eq!([fault(&[Caught], false), fault(&[Missed], false)].map(FaultTrial::has_missed), [false, true]);
+    assert_eq!(
+        [fault(&[Caught], false), fault(&[Missed], false)].map(FaultTrial::has_missed),
+        [false, true]
+    );
 }
 
 #[test]
@@ -143,7 +161,10 @@ fn only_the_bad_tests_of_a_suite_are_set_aside() {
 #[test]
 fn an_unclear_check_never_passes_and_never_hides_a_failure() {
     let verdict = |causes: &[Option<Cause>]| {
-        let check = |cause: &Option<Cause>| CheckResult { name: String::new(), failure: cause.map(|cause| Failure::new(cause, "")) };
+        let check = |cause: &Option<Cause>| CheckResult {
+            name: String::new(),
+            failure: cause.map(|cause| Failure::new(cause, "")),
+        };
         implementation(&causes.iter().map(check).collect::<Vec<_>>())
     };
     assert_eq!(verdict(&[None, None]), Implementation::Correct);

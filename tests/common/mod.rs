@@ -40,7 +40,10 @@ pub fn folder<B: AsRef<[u8]>>(files: &[(&str, B)]) -> TempDir {
 pub fn copy_tree(from: impl AsRef<Path>, to: impl AsRef<Path>) {
     for entry in walkdir::WalkDir::new(&from).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
-            write(to.as_ref().join(entry.path().strip_prefix(&from).unwrap()), fs::read(entry.path()).unwrap());
+            write(
+                to.as_ref().join(entry.path().strip_prefix(&from).unwrap()),
+                fs::read(entry.path()).unwrap(),
+            );
         }
     }
 }
@@ -65,7 +68,12 @@ pub fn check(assignment: impl AsRef<Path>, work: impl AsRef<Path>, tasks: &[&str
 }
 
 #[track_caller]
-pub fn check_with(mut command: Command, assignment: impl AsRef<Path>, work: impl AsRef<Path>, tasks: &[&str]) -> Value {
+pub fn check_with(
+    mut command: Command,
+    assignment: impl AsRef<Path>,
+    work: impl AsRef<Path>,
+    tasks: &[&str],
+) -> Value {
     command.arg("check").args([assignment.as_ref(), work.as_ref()]).arg("--json");
     let output = command.args(tasks.iter().flat_map(|task| ["--task", task])).output().unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", said(&output)))
@@ -75,12 +83,21 @@ pub fn check_with(mut command: Command, assignment: impl AsRef<Path>, work: impl
 #[track_caller]
 pub fn grade(assignment: impl AsRef<Path>, class: impl AsRef<Path>, options: &[&str]) -> TempDir {
     let out = tempfile::tempdir().unwrap();
-    expect(0, faultmark().arg("grade").args([assignment.as_ref(), class.as_ref()]).arg("--out").arg(out.path()).args(options));
+    expect(
+        0,
+        faultmark()
+            .arg("grade")
+            .args([assignment.as_ref(), class.as_ref()])
+            .arg("--out")
+            .arg(out.path())
+            .args(options),
+    );
     out
 }
 
 pub fn result(out: impl AsRef<Path>, student: &str) -> Value {
-    serde_json::from_str(&read(out.as_ref().join("students").join(student).join("result.json"))).unwrap()
+    serde_json::from_str(&read(out.as_ref().join("students").join(student).join("result.json")))
+        .unwrap()
 }
 
 #[track_caller]
@@ -92,14 +109,20 @@ pub fn task<'a>(result: &'a Value, id: &str) -> &'a Value {
 /// The faults that a task's tests neither caught nor crashed on.
 pub fn unexposed(task: &Value) -> Vec<&str> {
     let faults = task["faults"].as_object().unwrap().iter();
-    faults.filter(|(_, status)| *status != "caught" && *status != "crashed").map(|(id, _)| id.as_str()).collect()
+    faults
+        .filter(|(_, status)| *status != "caught" && *status != "crashed")
+        .map(|(id, _)| id.as_str())
+        .collect()
 }
 
 /// A copy of hw5 whose limits are short, so that tests of hangs are quick. Returns its folder and its manifest.
 pub fn impatient_hw5() -> (TempDir, PathBuf) {
     let limits = "[limits]\ntest_seconds = 1\ncall_seconds = 0.5\nown_code_seconds = 2\n\n[home]";
     let manifest = read(repo("graders/hw5.toml")).replacen("[home]", limits, 1);
-    let course = folder(&[("graders/hw5.toml", manifest.replace("own_code_seconds = 30", "own_code_seconds = 5"))]);
+    let course = folder(&[(
+        "graders/hw5.toml",
+        manifest.replace("own_code_seconds = 30", "own_code_seconds = 5"),
+    )]);
     copy_tree(repo("fixtures/hw5"), course.path().join("fixtures/hw5"));
     let manifest = course.path().join("graders/hw5.toml");
     (course, manifest)
