@@ -42,6 +42,7 @@ fn a_canvas_download_becomes_a_gradebook() {
         ("学生_1003_504_answers.txt", ESSAY.as_bytes()),
         ("d_1004_505_hw.zip", &zip(&[("../dice.py", b"")])),
         ("=f_1006_506_dice.py", RIGHT.as_bytes()),
+        ("g_1007_link.html", b""),
         ("=notes.txt", b""),
     ]);
     write(day.path("class"), download);
@@ -57,14 +58,19 @@ fn a_canvas_download_becomes_a_gradebook() {
             "1003 学生 6 4 needs-review no",
             "1004 d 0 10 needs-review no",
             "1006 '=f 6 0 final no",
+            "1007 g 0 0 final no",
         ]
     );
-    says(&said, "no row in the gradebook (1):\n  1006 (=f)\n");
+    says(&said, "no row in the gradebook (2):\n  1006 (=f)\n");
+    says(&said, "no file that the assignment asks for (1):\n  1007 (g)\n");
     says(&said, "no submission, left as it was (1):\n  1005 (E)\n");
-    assert_eq!(day.cells("out/gradebook-notes.csv", "student"), ["1006", "1005", "1003", "1004"]);
+    assert_eq!(
+        day.cells("out/gradebook-notes.csv", "student"),
+        ["1006", "1007", "1005", "1003", "1004"]
+    );
     assert_eq!(
         day.cells("out/not-graded.csv", "student file"),
-        [" '=notes.txt", "1001 hw.zip/__MACOSX", "1004 (all)"]
+        [" '=notes.txt", "1001 hw.zip/__MACOSX", "1004 (all)", "1007 link.html"]
     );
     says(&day.read("out/students/1001/feedback.txt"), "isYahtzee");
     says(&day.read("out/index.html"), "students/1003/feedback.html");

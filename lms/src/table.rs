@@ -251,9 +251,10 @@ fn is_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
 }
 
-/// A plain number from a cell. As in Canvas, the last point or comma is the decimal mark.
+/// A number from a cell. As in Canvas, the last point or comma is the decimal mark.
 pub fn number(cell: &str) -> Option<f64> {
     let cell = cell.trim().trim_start_matches('\'');
+    let (cell, exponent) = cell.split_once(['E', 'e']).unwrap_or((cell, "0"));
     let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
     let mark = cell[whole.len()..].chars().next();
     let mut groups = whole.split(|c| ".,' \u{a0}\u{202f}".contains(c) && Some(c) != mark);
@@ -263,5 +264,6 @@ pub fn number(cell: &str) -> Option<f64> {
     }
     let is_plain =
         names::is_number(&format!("{}{fraction}", digits.trim_start_matches(['-', '+'])));
-    format!("{digits}.{fraction}").parse().ok().filter(|_| is_plain)
+    let number: f64 = format!("{digits}.{fraction}e{exponent}").parse().ok()?;
+    (is_plain && number.is_finite()).then_some(number)
 }

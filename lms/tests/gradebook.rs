@@ -91,6 +91,13 @@ fn the_files_own_conventions_are_kept() {
 }
 
 #[test]
+fn the_points_are_found_under_any_label() {
+    let book = "Student,ID,A (1)\n,,Manual Posting\nMögliche Punkte,,20\nA,1001,<a>\n";
+    let (out, _) = fill(with(book, ["7", "", ""]), Layout::Canvas, &[grade("1001", 50.0)]);
+    assert_eq!(out, with(book, ["10.00", "", ""]));
+}
+
+#[test]
 fn a_column_is_never_guessed_among_several() {
     let heading = |columns: &str, column| {
         let book = format!("Student,ID,Section,{columns}\n");
@@ -115,7 +122,7 @@ fn the_wrong_file_is_named() {
         (MOODLE, "it is from Moodle and the submissions are from Canvas"),
         ("Identifier,Grade,Scale\n", "on a scale"),
         ("name,score\n", "no header with the columns Student, ID"),
-        ("Student,ID,A (1)\nPoints Possible,,ten\n", "not a number"),
+        ("Student,ID,A (1)\nPoints Possible,,about 10\n", "not a number"),
         ("PK\x03\x04", "save it as CSV"),
     ] {
         let error = Gradebook::parse(book.as_bytes(), Layout::Canvas, Column::Like(&[])).err();

@@ -35,12 +35,13 @@ fn numbers_are_read_as_people_write_them() {
         (".5", 0.5),
         ("'3.", 3.0),
         ("-1", -1.0),
+        ("2,50E+01", 25.0),
         ("1,000.50", 1000.5),
         ("1.000,50", 1000.5),
     ] {
         assert_eq!(number(cell), Some(value), "{cell}");
     }
-    for cell in ["", ".", "NaN", "inf", "1e3", "2/3", "50%", "1.2.3", "2 5", "=1+1", "2.5e1"] {
+    for cell in ["", ".", "NaN", "inf", "1e999", "2/3", "50%", "1.2.3", "2 5", "=1+1", "2e"] {
         assert_eq!(number(cell), None, "{cell}");
     }
 }

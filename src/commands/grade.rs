@@ -4,7 +4,7 @@ use super::{FALLS_SHORT, say};
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Entrant, Options};
 use crate::feedback::tame;
-use crate::store::{Basis, Intake, Record, Run, Shard, Store};
+use crate::store::{Basis, Intake, Record, Run, Shard, Store, Usage};
 use anyhow::{Context, Result, ensure};
 use faultmark_confine::{Protection, best_protection};
 use faultmark_lms::{Class, Refusal, Student, Submission};
@@ -184,10 +184,10 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
         entrants,
         |_, _| {},
         |entrant, result| {
-            store.save(
-                &Record { result, ..entrant.tag.clone() },
-                entrant.submission.as_ref().ok(),
-            )?;
+            let (submission, manifest) =
+                (entrant.submission.as_ref().ok(), &engine.assignment().manifest);
+            let usage = submission.map(|it| Usage::of(it, manifest, &result)).unwrap_or_default();
+            store.save(&Record { result, usage, ..entrant.tag.clone() }, submission)?;
             graded.fetch_add(1, Relaxed);
             progress.inc(1);
             Ok(())
@@ -219,7 +219,7 @@ fn enter(
     let Some(old) = old.filter(holds) else {
         return Ok(Some(Entrant { id, name, submission, tag: record }));
     };
-    record.result = old.result;
+    (record.result, record.usage) = (old.result, old.usage);
     record.result.name = name;
     store.save(&record, submission.as_ref().ok()).map(|()| None)
 }

@@ -47,7 +47,9 @@ pub fn grades(
             task.map(|task| task.score.to_string()).unwrap_or_default()
         }));
         let absence = (!run.lists(&result.student)).then(|| "not in the latest download".into());
-        let notes: Vec<_> = [error, record.intake.refusal, absence].into_iter().flatten().collect();
+        let empty = record.usage.none.then(|| "no file that the assignment asks for".into());
+        let notes: Vec<_> =
+            [error, record.intake.refusal, empty, absence].into_iter().flatten().collect();
         cells.push(notes.join("; "));
         csv.row(cells)?;
     }
@@ -70,12 +72,19 @@ pub fn not_graded(
         add(["", &file.path, &file.reason])?;
     }
     for record in records {
-        let Record { result, intake, .. } = record?;
+        let Record { result, intake, usage, .. } = record?;
         if let Some(refusal) = &intake.refusal {
             add([&result.student, "(all)", refusal])?;
         }
         for file in &result.skipped {
             add([&result.student, &file.path, &file.reason])?;
+        }
+        for path in &usage.unasked {
+            add([
+                &result.student,
+                path,
+                "no task asks for it, though the student's code may use it",
+            ])?;
         }
     }
     csv.finish().map(|()| count)

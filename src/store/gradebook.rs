@@ -13,8 +13,10 @@ const COLUMN: &str = "state/gradebook-column.json";
 
 pub struct Upload {
     pub heading: String,
-    /// The assignment's maximum and the column's, where they differ.
-    pub scaled: Option<(f64, f64)>,
+    /// The assignment's maximum.
+    pub max: f64,
+    /// The column's, if it says.
+    pub out_of: Option<f64>,
     pub filled: Filled,
 }
 
@@ -53,8 +55,7 @@ impl Store {
             .context("cannot use the gradebook of an earlier run; give --gradebook again")?;
         let filled = self.stream(FILE, |out| book.fill(grades, out))?;
         self.stream(NOTES, |out| tables::gradebook_notes(&filled.remarks, out))?;
-        let scaled = grades.first().map(|grade| grade.max).zip(book.out_of());
-        let scaled = scaled.filter(|(max, out_of)| max != out_of && *max > 0.0);
-        Ok(Some(Upload { heading: book.heading(), scaled, filled }))
+        let max = grades.first().map_or(0.0, |grade| grade.max);
+        Ok(Some(Upload { heading: book.heading(), max, out_of: book.out_of(), filled }))
     }
 }

@@ -171,10 +171,13 @@ impl Sheet {
             {
                 let (key, item, max) = (key(&record, task, review), &review.id, review.max);
                 if let Some(mark) = self.marks.get(&subject(&key)) {
-                    let is_anothers =
-                        mark.student != *student && students.binary_search(&mark.student).is_ok();
+                    // A spreadsheet may garble these cells, but not into another row's.
+                    let is_misplaced = (mark.student != *student
+                        && students.binary_search(&mark.student).is_ok())
+                        || (mark.task != *task
+                            && record.result.tasks.iter().any(|other| other.id == mark.task));
                     let fault = match mark.points {
-                        _ if is_anothers || !mark.task.eq_ignore_ascii_case(task) => Some(format!(
+                        _ if is_misplaced => Some(format!(
                             "its key is that of {student}'s {task}; sort and copy only whole rows"
                         )),
                         Some(points) if points > max && mark.counts(&key) => Some(format!(

@@ -10,10 +10,12 @@ mod publish;
 mod record;
 mod run;
 mod summary;
+mod usage;
 
 pub use record::{Intake, Recalled, Record, recall};
 pub use run::{Basis, Run, Shard};
 pub use summary::Summary;
+pub use usage::Usage;
 
 use anyhow::{Context, Result, bail};
 use serde::{Serialize, de::DeserializeOwned};

@@ -104,6 +104,9 @@ fn count(summary: &mut Summary, run: &Run, record: &Record) {
         let stale = task.reviews.iter().filter(|review| review.stale);
         summary.stale.extend(stale.map(|review| format!("{who}: {} ({})", task.id, review.id)));
     }
+    if record.usage.none {
+        summary.empty.push(who.clone());
+    }
     if !run.lists(&result.student) {
         summary.absent.push(who);
     }

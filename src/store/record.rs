@@ -1,6 +1,6 @@
 //! One student's folder: their result, what it was made from, and a copy of their files.
 
-use super::{Basis, Run, STUDENTS, Store, cannot_write, read_json};
+use super::{Basis, Run, STUDENTS, Store, Usage, cannot_write, read_json};
 use crate::assignment::Assignment;
 use crate::files;
 use crate::result::StudentResult;
@@ -21,6 +21,7 @@ pub struct Record {
     pub result: StudentResult,
     pub basis: Basis,
     pub intake: Intake,
+    pub usage: Usage,
     pub late: bool,
     /// What else a gradebook may know the student by.
     pub aliases: Vec<String>,
@@ -61,7 +62,15 @@ impl Record {
     /// The record of a student who is yet to be graded.
     pub fn new(student: String, name: String, basis: Basis, intake: Intake) -> Record {
         let result = StudentResult { student, name, ..StudentResult::default() };
-        Record { result, basis, intake, late: false, aliases: Vec::new(), outdated: None }
+        Record {
+            result,
+            basis,
+            intake,
+            usage: Usage::default(),
+            late: false,
+            aliases: Vec::new(),
+            outdated: None,
+        }
     }
 
     /// What the grader failed to do for this student, and will try again.

@@ -17,6 +17,7 @@ pub struct Summary {
     pub(super) not_graded: usize,
     pub(super) errors: Vec<String>,
     pub(super) refused: Vec<String>,
+    pub(super) empty: Vec<String>,
     pub(super) absent: Vec<String>,
     pub(super) stale: Vec<String>,
     pub(super) moves: Vec<String>,
@@ -50,8 +51,12 @@ impl Summary {
     fn upload(&self, f: &mut Formatter, upload: &Upload) -> fmt::Result {
         let (count, file) = (upload.filled.count, self.path(gradebook::FILE));
         writeln!(f, "\nGrades filled in under \"{}\" in {file}: {count}", upload.heading)?;
-        if let Some((max, out_of)) = upload.scaled {
-            writeln!(f, "They are scaled from {max} points to the column's {out_of}.")?;
+        match (upload.max, upload.out_of) {
+            (max, None) => writeln!(f, "They are out of {max}, as the column states no points.")?,
+            (max, Some(out_of)) if max != out_of && max > 0.0 => {
+                writeln!(f, "They are scaled from {max} points to the column's {out_of}.")?;
+            }
+            _ => {}
         }
         for remarks in upload.filled.remarks.chunk_by(|a, b| a.kind == b.kind) {
             let lines = remarks.iter().map(|remark| match &*remark.detail {
@@ -83,6 +88,8 @@ impl Display for Summary {
         let stale = "Changed since it was marked, so flagged and not counted";
         self.list(f, stale, &self.stale, marks::FILE)?;
         self.list(f, "Submissions that could not be opened", &self.refused, publish::NOT_GRADED)?;
+        let empty = "Handed in no file that the assignment asks for";
+        self.list(f, empty, &self.empty, grades)?;
         let absent = "Not in this download, and kept until you delete their folders";
         self.list(f, absent, &self.absent, grades)?;
         if let Some(upload) = &self.upload {

@@ -81,32 +81,28 @@ impl Gradebook {
     pub fn parse(bytes: &[u8], class: Layout, column: Column) -> Result<Gradebook> {
         let table = Table::parse(bytes, &[CANVAS[0], CANVAS[1], MOODLE])?;
         let header = &table.header;
-        let (platform, id, grade, most) = match MOODLE
-            .iter()
-            .map(|name| header.column(name))
-            .collect::<Vec<_>>()[..]
-        {
-            [Some(id), Some(grade)] => {
-                ensure!(
-                    header.column("Scale").is_none(),
-                    "the assignment is graded on a scale; set it to points in Moodle and download the worksheet again"
-                );
-                let most = header.column("Maximum Grade");
-                let cell = most.and_then(|most| Some(table.rows().next()?.cell(most).to_owned()));
-                (Layout::Moodle, id, grade, cell)
-            }
-            _ => {
-                let id = header.column("ID").expect("every Canvas header has it");
-                let grade = column.find(header)?;
-                let cell = table.rows().find(is_points_row).map(|row| row.cell(grade).to_owned());
-                (Layout::Canvas, id, grade, cell)
-            }
+        let moodle = header.column("Identifier").zip(header.column("Grade"));
+        let (platform, id, grade, most) = if let Some((id, grade)) = moodle {
+            ensure!(
+                header.column("Scale").is_none(),
+                "the assignment is graded on a scale; set it to points in Moodle and download \
+                 the worksheet again"
+            );
+            let most = header.column("Maximum Grade");
+            let most = most.and_then(|most| first_figure(table.rows(), most));
+            (Layout::Moodle, id, grade, most)
+        } else {
+            let id = header.column("ID").expect("every Canvas header has it");
+            let grade = column.find(header)?;
+            // The row of points is above the students, whatever language its label is in.
+            let above = table.rows().take_while(|row| !row.cell(id).contains(char::is_numeric));
+            (Layout::Canvas, id, grade, first_figure(above, grade))
         };
         if matches!(class, Layout::Canvas | Layout::Moodle) && class != platform {
             bail!("it is from {platform} and the submissions are from {class}, whose ids differ");
         }
         let out_of = match most.as_deref() {
-            None | Some("") => None,
+            None => None,
             Some(cell) => match number(cell) {
                 Some(points) => Some(points).filter(|points| *points > 0.0),
                 None => bail!("its column is out of {cell:?}, which is not a number of points"),
@@ -179,6 +175,7 @@ impl Gradebook {
     }
 }
 
-fn is_points_row(row: &Row) -> bool {
-    row.column("Points Possible").is_some()
+/// The column's first cell that has a digit in it.
+fn first_figure(rows: impl Iterator<Item = Row>, column: usize) -> Option<String> {
+    rows.map(|row| row.cell(column).to_owned()).find(|cell| cell.contains(char::is_numeric))
 }

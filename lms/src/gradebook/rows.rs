@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Grade, Gradebook, Remark, RemarkKind, is_points_row};
+use super::{Grade, Gradebook, Remark, RemarkKind};
 use crate::Layout;
 use crate::names;
 use crate::table::Row;
@@ -16,7 +16,7 @@ type Index = HashMap<String, BTreeSet<String>>;
 
 impl Gradebook {
     pub(super) fn student_rows(&self) -> impl Iterator<Item = Row> {
-        self.table.rows().filter(|row| !self.row_id(row).is_empty() && !is_points_row(row))
+        self.table.rows().filter(|row| !self.row_id(row).is_empty())
     }
 
     /// The LMS's id, without the word that Moodle puts before it.
