@@ -42,7 +42,7 @@ fn a_canvas_download_becomes_a_gradebook() {
         ("学生_1003_504_answers.txt", ESSAY.as_bytes()),
         ("d_1004_505_hw.zip", &zip(&[("../dice.py", b"")])),
         ("=f_1006_506_dice.py", RIGHT.as_bytes()),
-        ("g_1007_link.html", b""),
+        ("g_1007_507_lab2.c", b""),
         ("=notes.txt", b""),
     ]);
     write(day.path("class"), download);
@@ -70,7 +70,7 @@ fn a_canvas_download_becomes_a_gradebook() {
     );
     assert_eq!(
         day.cells("out/not-graded.csv", "student file"),
-        [" '=notes.txt", "1001 hw.zip/__MACOSX", "1004 (all)", "1007 link.html"]
+        [" '=notes.txt", "1001 hw.zip/__MACOSX", "1004 (all)", "1007 lab2.c"]
     );
     says(&day.read("out/students/1001/feedback.txt"), "isYahtzee");
     says(&day.read("out/index.html"), "students/1003/feedback.html");
