@@ -69,7 +69,7 @@ impl Plan {
         if number(&answer).is_some_and(|number| (number - ratio).abs() <= ROUNDING) {
             return Ok(());
         }
-        let expected = format!("return {ratio:?} when {wins} of its {} turns win", self.trials);
+        let expected = format!("return {ratio:?} when gotAYahtzee wins {wins} of {}", self.trials);
         Err(subject.mismatch(self.args(), expected, answer))
     }
 
@@ -78,8 +78,15 @@ impl Plan {
     }
 }
 
+/// The handout asks for a ratio, which Python's exact kinds of number are too.
 fn number(answer: &Answer) -> Option<f64> {
-    answer.as_ref().ok()?.as_number()
+    let value = answer.as_ref().ok()?.plain();
+    let Value::Other(copy) = value else { return value.as_number() };
+    match (copy.parts.first()?.as_str()?, copy.parts.get(2..)?) {
+        ("fractions.Fraction", [wins, trials]) => Some(wins.as_number()? / trials.as_number()?),
+        ("decimal.Decimal", [digits]) => digits.as_str()?.parse().ok(),
+        _ => None,
+    }
 }
 
 fn follows_plans(subject: &mut Subject) -> Checked {
