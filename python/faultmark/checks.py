@@ -8,8 +8,10 @@ import os
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from enum import Enum
+from itertools import islice
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -61,7 +63,8 @@ def fixture_file(name: str, text: str | bytes | None = None) -> str:
 def assert_like_reference(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
     """The student's function must return or raise what the reference's does.
 
-    Each gets its own copy of the arguments. Floats may differ by rounding.
+    Each gets its own copy of the arguments. Floats may differ by rounding, and instances of the
+    module's own classes are compared by their public attributes.
     """
     module = getattr(reference, context.module)
     correct = getattr(module, function.__name__)
@@ -88,6 +91,17 @@ def _is_like(got: Any, expected: Any) -> bool:
             return len(got) == len(expected) and all(_is_like(*pair) for pair in pairs)
     if isinstance(expected, dict) and isinstance(got, dict):
         return set(got) == set(expected) and all(_is_like(got[k], expected[k]) for k in expected)
+    if isinstance(expected, Iterator) and isinstance(got, Iterable):
+        items = list(expected)
+        return _is_like(list(islice(got, len(items) + 1)), items)
+    if type(expected).__module__ == context.module:
+        # The student's class is another one, so only its name and what it shows can agree.
+        names = ["name"] if isinstance(expected, Enum) else dir(expected)
+        shown = {name: getattr(expected, name) for name in names if not name.startswith("_")}
+        return type(got).__name__ == type(expected).__name__ and all(
+            callable(value) or (hasattr(got, name) and _is_like(getattr(got, name), value))
+            for name, value in shown.items()
+        )
     return bool(got == expected)
 
 

@@ -268,6 +268,8 @@ def test_files(tmp_path):
     assert zoo.read(tmp_path / "a.txt") == "hello"
     with mock.patch("builtins.open", mock.mock_open(read_data="fake")):
         assert zoo.read("absent.txt") == "fake"
+    with mock.patch("zoo.open", create=True, side_effect=io.StringIO):
+        assert zoo.read("its own name") == "its own name"
 
 
 def test_output_and_input(capsys, monkeypatch):

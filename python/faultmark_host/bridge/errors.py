@@ -55,5 +55,6 @@ def instantiate(kind: type[BaseException], args: list[Any]) -> BaseException:
 def message_of(error: BaseException) -> str:
     try:
         return str(error)[:10_000]
-    except Exception:
+    except BaseException:
+        # It may be a handle, whose `str` exits or hangs.
         return ""

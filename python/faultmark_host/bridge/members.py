@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from types import ClassMethodDescriptorType, FunctionType, MethodDescriptorType, ModuleType
 from typing import Any
@@ -33,6 +34,9 @@ _LOCAL = {
     type: ("mro",),
 }
 
+# Instances of these are the module's own work, though the library made them.
+_HOME_MADE = (partial, re.Pattern)
+
 
 class Sealed:
     """Stands for something that the other side may hold and hand back, but not use."""
@@ -58,7 +62,7 @@ def is_imported(value: Any) -> bool:
     if isinstance(value, ModuleType):
         return value.__name__ not in library.MODULES
     crosses_by_value = library.name_of(value if isinstance(value, type) else type(value))
-    return library.is_installed(value) and not crosses_by_value and type(value) is not partial
+    return library.is_installed(value) and not crosses_by_value and type(value) not in _HOME_MADE
 
 
 def lookup(kind: type, name: str) -> Any:
@@ -68,10 +72,10 @@ def lookup(kind: type, name: str) -> Any:
 
 def members_of(kind: type) -> list[list[str]]:
     """The operators, methods and properties, whether inherited or not, each with its sort."""
-    names = {name for base in kind.__mro__ for name in vars(base)}
+    held = {name: member for base in kind.__mro__[::-1] for name, member in vars(base).items()}
     members = []
-    for name in sorted(names):
-        member = lookup(kind, name)
+    for name in sorted(held):
+        member = held[name]
         if name in OPERATORS:
             members.append([name, "absent" if member is None else "method", ""])
         elif is_public(name) and not is_local(kind, name) and (sort := _sort_of(member)):

@@ -147,6 +147,7 @@ def _delete_attribute(self: Any, name: str) -> None:
 def mirror_class(objects: Objects, description: list[Any]) -> type:
     _, name, qualname, module, doc, base_names, abstract, is_dataclass, members = description
     bases = tuple(_base(objects, base) for base in base_names)
+    bases = _with_namesake(objects.peer.namesake(name), bases)
     body: dict[str, Any] = {}
     for key, sort, text in members:
         if key in OPERATORS or (is_public(key) and not key.startswith("__")):
@@ -172,6 +173,16 @@ def mirror_class(objects: Objects, description: list[Any]) -> type:
         if base in library.ABSTRACT:
             library.class_named(base).register(kind)
     return kind
+
+
+def _with_namesake(namesake: Any, bases: tuple[type, ...]) -> tuple[type, ...]:
+    if type(namesake) is not type or not issubclass(namesake, Exception) or Exception not in bases:
+        return bases
+    try:
+        type.__new__(Mirror, "", (namesake, *bases), {})
+    except TypeError:
+        return bases
+    return namesake, *bases
 
 
 def _base(objects: Objects, base: int | str) -> Any:

@@ -27,9 +27,6 @@ if TYPE_CHECKING:
     from .peer import Peer
     from .values import Decoder, Encoder
 
-# Each test numbers its handles and containers within a range of this size.
-_RANGE = 1 << 32
-
 
 class Objects:
     """The handles of a run. Both sides draw numbers from one count, which messages carry."""
@@ -42,12 +39,14 @@ class Objects:
         self.is_under_test = False
         # Attributes that `vars` leaves out.
         self.hidden: set[str] = set()
+        # By the name of a module, a namespace that sees the module's patches as its own.
+        self.followers: dict[str, dict[str, Any]] = {}
         # Asked which helpers this side has replaced, and to run an operation with the other's.
         self.replaced: Callable[[], list[str]] = list
         self.run_replacing: Callable[[list[str], Callable[[], Any]], Any] = lambda _, run: run()
         self.count = 0
         self.stand_ins: dict[Any, Any] = {}
-        # The classes that the other side has been told about during this test.
+        # The classes that the other side has been told about.
         self.described: set[int] = set()
         self._exports: dict[int, Any] = {}
         self._own_numbers: dict[Any, int] = {}
@@ -65,14 +64,7 @@ class Objects:
     def is_theirs(self, value: Any) -> bool:
         return id(value) in self._their_numbers
 
-    def begin_test(self, index: int) -> None:
-        """Makes the messages of a test independent of how the tests before it went."""
-        self.peer.sharing.count = (index + 1) * _RANGE
-        self.catch_up((index + 1) * _RANGE, ())
-
     def catch_up(self, count: int, classes: Any) -> None:
-        if count // _RANGE != self.count // _RANGE:
-            self.described.clear()
         self.count = count
         for description in classes:
             if description[0] not in self.stand_ins:

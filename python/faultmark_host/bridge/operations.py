@@ -63,16 +63,27 @@ class Operations:
 
     def _get(self, target: Any, name: str) -> Any:
         if isinstance(target, ModuleType) and name == "__all__" and not hasattr(target, name):
-            return sorted(key for key in vars(target) if not key.startswith("_"))
+            members = sorted(vars(target).items())
+            return [key for key, value in members if key[0] != "_" and not is_imported(value)]
         return self._member(target, name)
 
     def _set(self, target: Any, name: str, value: Any) -> None:
         self._prepare_change(target, name)
-        setattr(target, name, Sealed._open(value) if isinstance(target, ModuleType) else value)
+        if isinstance(target, ModuleType):
+            value = Sealed._open(value)
+            self._follower(target, name)[name] = value
+        setattr(target, name, value)
 
     def _delete(self, target: Any, name: str) -> None:
         self._prepare_change(target, name)
+        if isinstance(target, ModuleType):
+            self._follower(target, name).pop(name, None)
         delattr(target, name)
+
+    def _follower(self, module: ModuleType, name: str) -> dict[str, Any]:
+        """The namespace that follows the module, unless it gives the name another meaning."""
+        scope = self._objects.followers.get(module.__name__, {})
+        return scope if name not in scope or scope[name] is vars(module).get(name) else {}
 
     def _prepare_change(self, target: Any, name: str) -> None:
         if not isinstance(target, type):

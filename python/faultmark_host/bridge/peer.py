@@ -41,6 +41,8 @@ class Peer:
         self.on_other: Callable[[dict[str, Any]], None] = lambda message: None
         # Asked for the line of the student's file at which an answer raised.
         self.line_of: Callable[[BaseException], int | None] = lambda error: None
+        # Asked for this side's own class of a name, whose `except` then catches the other side's.
+        self.namesake: Callable[[str], object] = lambda name: None
         # Whether what an answer prints is sent to the caller.
         self.capture_output = False
         self.printed = StringIO()

@@ -46,6 +46,7 @@ class Catalogue:
         self.folder.install(self.folder.path + "reference", self.folder.path + "graders")
         self.tasks = {binding["task"]: Task(binding) for binding in setup["bindings"]}
         self.modules: dict[str, ModuleType] = {}
+        self.faulty: dict[str, ModuleType] = {}
         # Names that only variants use, which no listing of attributes may give away.
         self.hidden: set[str] = set()
         self._targets: dict[tuple[str, str], Target] = {}
@@ -89,7 +90,7 @@ class Catalogue:
             known = ", ".join(f"{each}.py" for each in self.modules)
             raise self.error(path, None, f"name it after the reference that it changes: {known}")
         variants.declared.clear()
-        self.load(f"faulty_{name}", path)
+        self.faulty[name] = self.load(f"faulty_{name}", path)
         self.hidden |= _words(path) - _words(str(self.modules[name].__file__))
         for override in variants.declared:
             try:

@@ -85,6 +85,7 @@ class Checks:
             vars(copies[name]).update(vars(module))
         setattr(copies[task.module_name], task.name, function)
         sys.modules.update(copies)
+        caller.namesake = vars(copies[task.module_name]).get
         for helper in filter(None, map(self._catalogue.tasks.get, task.helpers)):
             if helper is not task and not helper.is_module:
                 caller.patches.supply(helper.id, (vars(copies[helper.module_name]), helper.name))

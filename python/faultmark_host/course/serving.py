@@ -45,9 +45,9 @@ def serve(channel: Channel, catalogue: Catalogue, variant: dict[str, Any]) -> No
     callee.peer.on_other = lambda message: batches.answer(message["batch"])
     callee.peer.objects.hidden = catalogue.hidden
     for task in catalogue.tasks.values():
-        module = catalogue.modules[task.module_name]
-        callee.patcher.tasks[task.id] = vars(module), task.name
-        callee.patcher.modules += [module, sys.modules.get(f"faulty_{task.module_name}", module)]
+        callee.patcher.tasks[task.id] = vars(catalogue.modules[task.module_name]), task.name
+    callee.patcher.modules += [*catalogue.modules.values(), *catalogue.faulty.values()]
+    callee.peer.objects.followers = {name: vars(each) for name, each in catalogue.faulty.items()}
     callee.peer.serve()
 
 

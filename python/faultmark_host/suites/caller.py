@@ -35,10 +35,9 @@ class Caller(Peer):
     def seed(self, seed: int) -> None:
         seeding.start(seed, lambda chosen: self.channel.send({"reseed": chosen}))
 
-    def begin(self, index: int) -> None:
+    def begin(self) -> None:
         self.uncrossed = None
         self._latest.clear()
-        self.objects.begin_test(index)
 
     def call(
         self,
@@ -83,7 +82,8 @@ class Caller(Peer):
     def show(self, value: Any) -> str:
         try:
             return label(value) if self.objects.is_theirs(value) else show(value)
-        except Stopped:
+        except BaseException:
+            # The value holds a handle, whose `repr` exited or hung.
             return label(value)
 
     def _spell(self, name: str, args: list[Any], kwargs: Mapping[str, Any]) -> str:

@@ -121,22 +121,20 @@ class _Reporter:
     def __init__(self, caller: Caller, folder: Folder, tests: list[str]) -> None:
         self._caller, self._folder = caller, folder
         self._waiting = dict.fromkeys(tests)
-        # The place of each test in its file.
-        self.collected: dict[str, int] = {}
         self._name: str | None = None
         signal.signal(signal.SIGXCPU, self._on_time_up)
 
     def begin(self, name: str) -> None:
         del self._waiting[name]
         self._name = name
-        self._caller.begin(self.collected.get(name, 0))
+        self._caller.begin()
         self._caller.channel.send({"begin": name})
 
     def end(self, outcome: frameworks.Outcome) -> None:
         caller, failure = self._caller, None
         if (error := caller.blame(outcome.error)) is not None:
             error = self._folder.root_cause(error)
-            failure = {**failures.describe(error, self._folder.path), **caller.account()}
+            failure = {**caller.account(), **failures.describe(error, self._folder.path)}
         is_skipped = outcome.is_skipped and not failure
         self._send(failure, [f"{self._name} was skipped, so it earns nothing."] * is_skipped)
         if caller.stopped:
@@ -163,18 +161,18 @@ def test(
     reporter = _Reporter(caller, folder, job["tests"])
     caller.seed(job["seed"])
     framework = frameworks.choose(folder, path)
+    collected: set[str] = set()
     problem: BaseException = LookupError("this time the file did not define the test")
     try:
         if job["own_code"]:
             _bind_to_own_code(folder, bindings)
         else:
             _bind_to_callee(caller, folder, bindings)
-        tests = framework.collect(folder, path).tests
-        reporter.collected = {name: index for index, name in enumerate(tests)}
+        collected = set(framework.collect(folder, path).tests)
         problem = folder.errors[0][1] if folder.errors else problem
     except BaseException as error:
         problem = error
-    for is_known, names in groupby(job["tests"], reporter.collected.__contains__):
+    for is_known, names in groupby(job["tests"], collected.__contains__):
         if is_known:
             framework.run(list(names), reporter.begin, reporter.end)
         else:
