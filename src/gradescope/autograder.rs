@@ -2,16 +2,14 @@
 
 use super::MANIFEST;
 use crate::assignment::{Assignment, Files};
+use crate::files::write_zip;
 use crate::manifest::{Catalogue, Language, Manifest};
 use crate::result::label;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 const PROGRAM: &str = "faultmark";
 const SCRIPTS: [(&str, &str); 3] = [
@@ -40,7 +38,8 @@ pub fn pack(assignment: &Assignment, out: &Path) -> Result<()> {
         let path = if is_manifest { MANIFEST.into() } else { format!("course/{path}") };
         files.insert(path, bytes.clone());
     }
-    write_zip(&files, out).with_context(|| format!("cannot write {}", out.display()))
+    let is_program = |path: &str| path == PROGRAM || SCRIPTS.iter().any(|(name, _)| *name == path);
+    write_zip(out, &files, is_program).with_context(|| format!("cannot write {}", out.display()))
 }
 
 /// What setup.sh must install for the students and for the course, one to a line.
@@ -82,21 +81,4 @@ fn libraries(program: &Path) -> Result<Files> {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// Only its owner can read the zip, as it holds the course's answers.
-fn write_zip(files: &Files, out: &Path) -> Result<()> {
-    ensure!(!out.is_dir(), "it is a folder; name a file, such as autograder.zip");
-    let out = std::path::absolute(out)?;
-    let folder = out.parent().unwrap_or(&out);
-    fs::create_dir_all(folder)?;
-    let mut zip = ZipWriter::new(tempfile::NamedTempFile::new_in(folder)?);
-    for (path, bytes) in files {
-        let runs = path == PROGRAM || SCRIPTS.iter().any(|(name, _)| name == path);
-        let options = SimpleFileOptions::default().compression_level(Some(1));
-        zip.start_file(path, options.unix_permissions(if runs { 0o755 } else { 0o644 }))?;
-        zip.write_all(bytes)?;
-    }
-    zip.finish()?.persist(out)?;
-    Ok(())
 }
