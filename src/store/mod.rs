@@ -17,7 +17,7 @@ pub use run::{Basis, Run, Shard};
 pub use summary::Summary;
 pub use usage::Usage;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
@@ -112,11 +112,8 @@ impl Store {
 }
 
 fn cannot_write(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    let path = path.display();
-    error.context(format!(
-        "finished work is kept, and the same command will do the rest once this is put right: \
-         cannot write {path}"
-    ))
+    let advice = "Finished work is kept. Put this right, and the same command does the rest.";
+    anyhow!("cannot write {}: {}\n{advice}", path.display(), error.root_cause())
 }
 
 /// `None` if there is no such file.
