@@ -6,7 +6,7 @@ use crate::program::run;
 use faultmark_kit::caller::no_helpers;
 use faultmark_kit::checks::{Checked, Subject};
 use faultmark_kit::protocol::{Call, Cause, Failure};
-use regex::Regex;
+use regex::regex;
 use std::collections::BTreeSet;
 
 const REPORT_NAMES: &[&str] = &["report", "readme", "writeup", "write-up", "design"];
@@ -64,8 +64,7 @@ pub fn report(subject: &mut Subject) -> Checked {
 /// The rounds and seed of each run in a file, from command lines or else from labelled numbers.
 fn runs_in(file: &File) -> BTreeSet<(u64, u64)> {
     let text = file.text.as_deref().unwrap_or_default();
-    let command =
-        Regex::new(r"(?m-u)\.[/\\][\w./\\-]+ +(\d+) +(\d+)\s*$").expect("a valid pattern");
+    let command = regex!(r"(?m-u)\.[/\\][\w./\\-]+ +(\d+) +(\d+)\s*$");
     let typed = (command.captures_iter(text))
         .filter_map(|found| Some((found[1].parse().ok()?, found[2].parse().ok()?)));
     let (mut rounds, mut seed, mut printed) = (None, None, BTreeSet::new());

@@ -1,12 +1,11 @@
 //! A C++ submission, less what another machine built and what an upload did to it.
 
 use faultmark_lms::Submission;
-use regex::bytes::{Captures, Regex};
+use regex::bytes::{Captures, Regex, regex};
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 pub type Files = Vec<(PathBuf, Vec<u8>)>;
 
@@ -18,23 +17,6 @@ const MACHINE_CODE: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xb
 /// What a program may find beside it when it runs, as it is laid out afresh each time.
 const DATA_FILES: usize = 16;
 const DATA_FILE_BYTES: usize = 64 << 10;
-
-macro_rules! patterns {
-    ($($name:ident = $pattern:expr;)+) => {$(
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-    )+};
-}
-
-patterns! {
-    COPY_MARK = r"(?-u)^(.+?)(-[0-9]{1,2}| ?\([0-9]+\))$";
-    NUMBERED_WORD = r"(?-u)\w+-[0-9]{1,2}\b";
-    INCLUDE = r#"(?m-u)^([ \t]*#[ \t]*include[ \t]*")(?:[^"\n]*[/\\])?([^"\n]+)""#;
-    MAIN = r"(?m-u)^[ \t]*((int|auto|void)\s+)?main\s*\(";
-    MAIN_WITH_ARGUMENTS = r"(?-u)\bmain\s*\(\s*(const\s+)?int\s+\w";
-    STANDARD =  r"(?-u)-std=(c|gnu)\+\+[0-9a-z]{2}";
-    // Sanitizers reserve terabytes of addresses, which the limit on memory forbids.
-    UNFIT_FOR_MAKE = r"(?-u)^\xef\xbb\xbf|\r|-fsanitize=[\w,-]+";
-}
 
 pub struct Project {
     pub files: Files,
@@ -82,8 +64,15 @@ pub fn contains(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
+/// Captures the start of an `#include "..."`, and the file's name without its folders.
+fn include_line() -> &'static Regex {
+    regex!(r#"(?m-u)^([ \t]*#[ \t]*include[ \t]*")(?:[^"\n]*[/\\])?([^"\n]+)""#)
+}
+
 impl Project {
     pub fn new(submission: &Submission) -> Project {
+        // Sanitizers reserve terabytes of addresses, which the limit on memory forbids.
+        let unfit_for_make = regex!(r"(?-u)^\xef\xbb\xbf|\r|-fsanitize=[\w,-]+");
         let files =
             submission.files.iter().map(|file| (PathBuf::from(&file.path), file.bytes.clone()));
         let (stale, files): (Files, Files) = files.partition(|(path, bytes)| {
@@ -97,21 +86,23 @@ impl Project {
         project.drop_copy_marks();
         project.restore_eclipse_folder();
         for (_, text) in project.files.iter_mut().filter(|(path, _)| is_for_make(path)) {
-            *text = UNFIT_FOR_MAKE.replace_all(text, b"").into_owned();
+            *text = unfit_for_make.replace_all(text, b"").into_owned();
         }
         project
     }
 
     /// Canvas renames a second upload to `dice-1.hpp`, while the code still asks for `dice.hpp`.
     fn drop_copy_marks(&mut self) {
+        let numbered_word = regex!(r"(?-u)\w+-[0-9]{1,2}\b");
+        let copy_mark = regex!(r"(?-u)^(.+?)(-[0-9]{1,2}| ?\([0-9]+\))$");
         let is_built = |path: &Path| is_code(path) || is_for_make(path);
         let texts = self.files.iter().filter(|(path, _)| is_built(path));
-        let mentions = texts.flat_map(|(_, text)| NUMBERED_WORD.find_iter(text));
+        let mentions = texts.flat_map(|(_, text)| numbered_word.find_iter(text));
         let mentioned: HashSet<_> = mentions.map(|word| word.as_bytes().to_vec()).collect();
         let mut taken: HashSet<_> = self.files.iter().map(|(path, _)| path.clone()).collect();
         for (path, _) in self.files.iter_mut().filter(|(path, _)| is_built(path)) {
             let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
-            let Some(parts) = COPY_MARK.captures(stem).filter(|_| !mentioned.contains(stem)) else {
+            let Some(parts) = copy_mark.captures(stem).filter(|_| !mentioned.contains(stem)) else {
                 continue;
             };
             let original = path.with_file_name(&*String::from_utf8_lossy(&parts[1]));
@@ -160,10 +151,12 @@ impl Project {
 
     /// The files that define `main`, the likeliest first.
     pub fn mains(&self) -> Vec<&Path> {
-        let mains = self.sources().filter(|(_, text)| MAIN.is_match(text));
+        let main_with_arguments = regex!(r"(?-u)\bmain\s*\(\s*(const\s+)?int\s+\w");
+        let defines_main = regex!(r"(?m-u)^[ \t]*((int|auto|void)\s+)?main\s*\(");
+        let mains = self.sources().filter(|(_, text)| defines_main.is_match(text));
         let mut mains: Vec<_> = mains.collect();
         mains.sort_by_cached_key(|(path, text)| {
-            let takes_arguments = MAIN_WITH_ARGUMENTS.is_match(text);
+            let takes_arguments = main_with_arguments.is_match(text);
             (
                 is_test(path),
                 !takes_arguments,
@@ -177,11 +170,12 @@ impl Project {
 
     /// The arguments that compile the program without a makefile.
     pub fn compiler_arguments(&self) -> Vec<PathBuf> {
+        let standard_flag = regex!(r"(?-u)-std=(c|gnu)\+\+[0-9a-z]{2}");
         let mains = self.mains();
         let main = mains.first().copied().unwrap_or(Path::new(""));
         let code = || self.files.iter().filter(|(path, _)| is_code(path));
         let includes = code().filter(|(path, _)| path == main || !mains.contains(&&**path));
-        let includes = includes.flat_map(|(_, text)| INCLUDE.captures_iter(text));
+        let includes = includes.flat_map(|(_, text)| include_line().captures_iter(text));
         let included = includes.map(|parts| String::from_utf8_lossy(&parts[2]).to_lowercase());
         // Of two files with one name, the one nearer to main is taken, as the other is a backup.
         let mut nearest_first: Vec<_> = code().map(|(path, _)| &**path).collect();
@@ -203,7 +197,7 @@ impl Project {
                 arguments.push(Path::new(".").join(path));
             }
         }
-        let standard = self.makefiles().into_iter().find_map(|(_, text)| STANDARD.find(text));
+        let standard = self.makefiles().into_iter().find_map(|(_, text)| standard_flag.find(text));
         arguments
             .extend(standard.map(|flag| String::from_utf8_lossy(flag.as_bytes()).as_ref().into()));
         arguments
@@ -223,8 +217,10 @@ impl Project {
             None => parts[0].to_vec(),
         };
         let code = self.files.iter().filter(|(path, _)| is_code(path));
-        code.map(|(path, text)| (path.clone(), INCLUDE.replace_all(text, &plain).into_owned()))
-            .collect()
+        code.map(|(path, text)| {
+            (path.clone(), include_line().replace_all(text, &plain).into_owned())
+        })
+        .collect()
     }
 
     /// The small files beside main's source, such as a banner, which the program may read.

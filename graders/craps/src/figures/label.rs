@@ -1,6 +1,6 @@
 //! What the words near a number speak of.
 
-use regex::Regex;
+use regex::regex;
 use std::sync::LazyLock;
 
 bitflags::bitflags! {
@@ -46,10 +46,9 @@ const VOCABULARY: [(Label, &str); 9] = [
 
 /// The words of a text, with `camelCase` taken apart.
 pub fn words(text: &str) -> impl Iterator<Item = String> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[A-Z]?[a-z]+|[A-Z]+|±|\+/-|\+-( |$)").expect("a valid pattern")
-    });
-    WORD.find_iter(text).map(|word| word.as_str().trim().to_lowercase())
+    regex!(r"[A-Z]?[a-z]+|[A-Z]+|±|\+/-|\+-( |$)")
+        .find_iter(text)
+        .map(|word| word.as_str().trim().to_lowercase())
 }
 
 impl Label {

@@ -1,10 +1,9 @@
 //! Finds the numbers in a text, each with its label and its place.
 
 use super::label::{Label, words};
-use regex::Regex;
+use regex::regex;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Number {
@@ -25,36 +24,21 @@ pub struct Number {
 /// on lines with that wording.
 pub type Place = (u64, usize);
 
-macro_rules! patterns {
-    ($($name:ident = $pattern:expr;)+) => {$(
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-    )+};
-}
-
-patterns! {
-    NOISE = r"\x1b\[[0-9;?]*[A-Za-z]|(?-u:\b)[0-9]{1,2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(?-u:\b)";
-    DIGITS = r"(?x-u) \b(?i:nan|inf)\b | 0x[0-9a-fA-F]+ | \.*[0-9]+([.,'][0-9]+)*([eE][-+][0-9]+)?";
-    GROUPED = r"^[1-9][0-9]{0,2}([,'][0-9]{3})+(\.[0-9]+)?$";
-    DECIMAL_COMMA = r"^[0-9]{1,2},[0-9]{1,6}$";
-    PERCENT = r"(?i-u)^ *(%|per ?cent\b)";
-    OVER = r"(?i-u)^ *([a-z]+ +){0,3}(/|of) *$";
-    CLAUSE_END = r"[,;|)\t]| \(|\. | and | with | for ";
-    COLUMN_GAP = r"[,;|\t]|  ";
-}
-
 impl Number {
     pub fn is_whole(&self) -> bool {
         self.unit == 1.0
     }
 
     fn parse(digits: &str) -> Option<Number> {
+        let decimal_comma = regex!(r"^[0-9]{1,2},[0-9]{1,6}$");
+        let grouped = regex!(r"^[1-9][0-9]{0,2}([,'][0-9]{3})+(\.[0-9]+)?$");
         if let Some(hexadecimal) = digits.strip_prefix("0x") {
             let value = u64::from_str_radix(hexadecimal, 16).ok()? as f64;
             return Some(Number { value, unit: 1.0, ..Number::default() });
         }
         let plain = match digits {
-            _ if GROUPED.is_match(digits) => digits.replace([',', '\''], ""),
-            _ if DECIMAL_COMMA.is_match(digits) => digits.replace(',', "."),
+            _ if grouped.is_match(digits) => digits.replace([',', '\''], ""),
+            _ if decimal_comma.is_match(digits) => digits.replace(',', "."),
             _ => digits.into(),
         };
         let value: f64 = plain.parse().ok()?;
@@ -71,7 +55,9 @@ impl Number {
 
 /// The text without colors and times of day.
 pub fn without_noise(text: &str) -> String {
-    NOISE.replace_all(text, "").into_owned()
+    let noise =
+        regex!(r"\x1b\[[0-9;?]*[A-Za-z]|(?-u:\b)[0-9]{1,2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?(?-u:\b)");
+    noise.replace_all(text, "").into_owned()
 }
 
 /// A line as numbers and the text around them: `gaps[i]` comes before `numbers[i]`.
@@ -83,8 +69,13 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn read(text: &'a str) -> Line<'a> {
+        let over = regex!(r"(?i-u)^ *([a-z]+ +){0,3}(/|of) *$");
+        let percent = regex!(r"(?i-u)^ *(%|per ?cent\b)");
+        let numeral = regex!(
+            r"(?x-u) \b(?i:nan|inf)\b | 0x[0-9a-fA-F]+ | \.*[0-9]+([.,'][0-9]+)*([eE][-+][0-9]+)?"
+        );
         let (mut numbers, mut gaps, mut end) = (Vec::new(), Vec::new(), 0);
-        for found in DIGITS.find_iter(text) {
+        for found in numeral.find_iter(text) {
             // Dots are leaders, or end an abbreviation, unless a single one stands alone.
             let undotted = found.as_str().trim_start_matches('.');
             let after_word = text[..found.start()].ends_with(char::is_alphabetic);
@@ -105,8 +96,8 @@ impl<'a> Line<'a> {
         gaps.push(&text[end..]);
         for index in 0..numbers.len() {
             let next = numbers.get(index + 1).map(|next| next.value);
-            numbers[index].percent = PERCENT.is_match(gaps[index + 1]);
-            numbers[index].over = next.filter(|_| OVER.is_match(gaps[index + 1]));
+            numbers[index].percent = percent.is_match(gaps[index + 1]);
+            numbers[index].over = next.filter(|_| over.is_match(gaps[index + 1]));
         }
         // A plural must not make it another line.
         let singular = |word: String| word.trim_end_matches('s').to_owned();
@@ -116,11 +107,12 @@ impl<'a> Line<'a> {
 
     /// Gives each number the words before it, else those after it, else its neighbor's label.
     fn label(&mut self, arguments: &[f64], section: Label) {
+        let clause_end = regex!(r"[,;|)\t]| \(|\. | and | with | for ");
         let (mut before, mut neighbor) = (self.gaps[0], section | Label::BORROWED);
         let mut neighbor_is_argument = false;
         for (index, number) in self.numbers.iter_mut().enumerate() {
             let (gap, is_argument) = (self.gaps[index + 1], arguments.contains(&number.value));
-            let (after, mut rest) = match CLAUSE_END.find(gap) {
+            let (after, mut rest) = match clause_end.find(gap) {
                 Some(end) => (&gap[..end.start()], &gap[end.end()..]),
                 None if gap.contains([':', '=']) || gap.trim().is_empty() => ("", gap),
                 None => (gap, gap),
@@ -154,9 +146,10 @@ impl<'a> Line<'a> {
 
     /// Labels a line of bare numbers from the line that names them, by column where it has columns.
     fn label_from(&mut self, heading: &Line) {
+        let column_gap = regex!(r"[,;|\t]|  ");
         let text = heading.gaps.concat();
         let named = |column: &&str| words(column).next().is_some();
-        let by_gap: Vec<_> = COLUMN_GAP.split(&text).filter(named).collect();
+        let by_gap: Vec<_> = column_gap.split(&text).filter(named).collect();
         let by_space: Vec<_> = text.split_whitespace().filter(named).collect();
         let columns = [by_gap, by_space].into_iter().find(|all| all.len() == self.numbers.len());
         let whole = Label::of(&text);
