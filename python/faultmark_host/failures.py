@@ -86,7 +86,7 @@ def describe(error: BaseException, folder: str, own_tasks: Container[str] = ()) 
         # The line that calls a helper such as check(got, expected) says more than the helper's.
         while len(trail) > 1 and _takes_arguments(trail[-1][0]):
             trail.pop()
-        return located("assertion", summary(error), trail)
+        return located("assertion", summary(error) if error.args or not trail else "", trail)
     if isinstance(error, SystemExit):
         return located("blew-up", "SystemExit: the test ended the program", trail)
     return located("blew-up", summary(error), trail)
