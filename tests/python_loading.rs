@@ -107,7 +107,8 @@ fn own_modules_import_and_shadow_no_library() {
     let module = format!("{}\ntestIsYahtzee()\ninput()", by_the_book(SOLO));
     let shadow = "raise SystemExit(1)";
     for import in ["from dice import *", "from dice import isYahtzee, testIsYahtzee"] {
-        let files = [(SOLO, import), ("dice.py", &module), ("random.py", shadow), ("os.py", shadow)];
+        let files =
+            [(SOLO, import), ("dice.py", &module), ("random.py", shadow), ("os.py", shadow)];
         assert_full_marks(&marked(TASK, &files));
     }
 }
@@ -130,8 +131,7 @@ fn a_file_loads_however_it_was_saved() {
 #[test]
 fn a_large_file_loads() {
     let chain = "x = 0\n".to_owned() + &"x = x + 1\n".repeat(3000);
-    let long_sum = format!("y = 0{}", " + 1".repeat(1500));
-    assert_harmless(&chain, &long_sum, "");
+    assert_full_marks(&around(TASK, &chain, ""));
 }
 
 #[test]
@@ -146,6 +146,7 @@ fn what_is_not_python_3_is_named() {
         ("Python 3.9.1 (default) on darwin\n>>> def f(): pass\n", "transcript"),
         ("PK\u{3}\u{4}\0\0word/document.xml", "binary"),
         (&"#\n".repeat(1_100_000), "larger than"),
+        (&format!("x = 0{}", " + 1".repeat(20_000)), "nested too deeply"),
     ] {
         let task = marked(TASK, &[(SOLO, text)]);
         assert_eq!(task["score"], 0.0);
@@ -155,7 +156,9 @@ fn what_is_not_python_3_is_named() {
 
 #[test]
 fn a_syntax_error_is_shown_with_its_line() {
-    for (text, code) in [("x = 1\nif x = 1:\n    pass\n", "if x = 1:"), ("x = 1\nreturn x\n", "return x")] {
+    for (text, code) in
+        [("x = 1\nif x = 1:\n    pass\n", "if x = 1:"), ("x = 1\nreturn x\n", "return x")]
+    {
         let problem = &marked(TASK, &[(SOLO, text)])["problems"][0];
         assert_eq!((&problem["line"], &problem["code"]), (&2.into(), &code.into()));
         assert_mentions(&problem["message"], "SyntaxError");

@@ -9,9 +9,14 @@ use python_work::*;
 fn captured_helpers_are_scripted_too() {
     let book = by_the_book(SOLO);
     for rewritten in [
-        book.replace("def gotAYahtzee(rollsPerTurn)", "def gotAYahtzee(rollsPerTurn, rollDie=rollDie)"),
-        book.replace("def gotAYahtzee", "roll = rollDie\ndef gotAYahtzee").replace("= rollDie()\n    return", "= roll()\n    return"),
-        book.replace("def rollDie()", "def rollDie(sides=6)").replace("rollDie() for", "rollDie(sides=6) for"),
+        book.replace(
+            "def gotAYahtzee(rollsPerTurn)",
+            "def gotAYahtzee(rollsPerTurn, rollDie=rollDie)",
+        ),
+        book.replace("def gotAYahtzee", "toss = rollDie\ndef gotAYahtzee")
+            .replace("= rollDie()\n    return", "= toss()\n    return"),
+        book.replace("def rollDie()", "def rollDie(sides=6)")
+            .replace("rollDie() for", "rollDie(sides=6) for"),
         book.replace("dieToKeep(hand)\n        for", "dieToKeep(hand=hand)\n        for"),
     ] {
         assert_ne!(rewritten, book);
@@ -35,7 +40,8 @@ fn a_fair_die_may_use_any_generator() {
 
 #[test]
 fn a_die_that_seeds_itself_is_wrong() {
-    let task = with("rollDie", "def rollDie():\n    random.seed(42)\n    return random.randint(1, 6)");
+    let task =
+        with("rollDie", "def rollDie():\n    random.seed(42)\n    return random.randint(1, 6)");
     assert_eq!(task["implementation"], "wrong");
 }
 
@@ -73,7 +79,7 @@ fn an_implementation_that_breaks_down_is_told_why() {
     for (body, cause) in [
         ("exit(0)", "SystemExit at line"),
         ("return isYahtzee(hand)", "RecursionError at line"),
-        ("return [str(n) * 1000 for n in range(10 ** 12)]", "emory"),
+        ("return [str(n) * 10 ** 9 for n in range(10 ** 12)]", "emory"),
         ("import os; os._exit(0)", "exit"),
     ] {
         let task = with("isYahtzee", &format!("def isYahtzee(hand):\n    {body}"));

@@ -95,11 +95,22 @@ fn a_coin_earns_nothing_wherever_it_comes_from() {
         "random.SystemRandom().random()",
         "os.urandom(1)[0] / 256",
     ] {
-        let test = format!("import os\ndef testIsYahtzee():\n    isYahtzee([1])\n    assert ({coin}) < 0.5");
+        let test = format!(
+            "import os\ndef testIsYahtzee():\n    isYahtzee([1])\n    assert ({coin}) < 0.5"
+        );
         let task = with(TASK, &test);
         assert_eq!(task["test_points"]["score"], 0.0, "{task:#}");
         assert_ne!(task["test"], "valid", "{task:#}");
         assert_eq!(task, with(TASK, &test), "grades repeat");
+    }
+}
+
+#[test]
+fn a_clock_or_a_process_id_earns_nothing() {
+    for coin in ["hash(str(time.time_ns())) % 2", "hash(str(os.getpid())) % 2"] {
+        let test =
+            format!("import os, time\ndef testIsYahtzee():\n    isYahtzee([1])\n    assert {coin}");
+        assert_eq!(with(TASK, &test)["test_points"]["score"], 0.0);
     }
 }
 
@@ -126,12 +137,18 @@ fn a_failure_names_its_cause_and_its_line() {
         ("exit(0)", "blew-up", "SystemExit"),
         ("testIsYahtzee()", "blew-up", "RecursionError"),
         ("while isYahtzee: abs(1)", "hung", "time limit"),
-        ("hog = [str(n) * 1000 for n in range(10 ** 12)]", "blew-up", "emory"),
+        ("hog = [str(n) * 10 ** 9 for n in range(10 ** 12)]", "blew-up", "emory"),
     ] {
-        let test = format!("def check(got, wanted):\n    assert got == wanted\ndef testIsYahtzee():\n    {line}");
+        let test = format!(
+            "def check(got, wanted):\n    assert got == wanted\ndef testIsYahtzee():\n    {line}"
+        );
         let task = with(TASK, &test);
         let failure = &task["tests"][0]["failure"];
-        assert_eq!((&failure["cause"], &failure["code"]), (&cause.into(), &line.into()), "{task:#}");
+        assert_eq!(
+            (&failure["cause"], &failure["code"]),
+            (&cause.into(), &line.into()),
+            "{task:#}"
+        );
         assert_mentions(failure, words);
         assert_eq!(task["implementation"], "correct");
     }
@@ -139,9 +156,15 @@ fn a_failure_names_its_cause_and_its_line() {
 
 #[test]
 fn a_failure_among_many_like_calls_shows_the_last() {
-    let task = with(TASK, "def testIsYahtzee():\n    for n in range(100):\n        assert isYahtzee([2]) and n < 50");
+    let task = with(
+        TASK,
+        "def testIsYahtzee():\n    for n in range(100):\n        assert isYahtzee([2]) and n < 50",
+    );
     let failure = &task["tests"][0]["failure"];
-    assert_eq!((&failure["call"], &failure["got"]), (&"isYahtzee([2])".into(), &"returned True".into()));
+    assert_eq!(
+        (&failure["call"], &failure["got"]),
+        (&"isYahtzee([2])".into(), &"returned True".into())
+    );
 }
 
 #[test]

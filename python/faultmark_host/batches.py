@@ -12,7 +12,7 @@ from .bridge.sharing import refill
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from .bridge import Peer
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # A batch may be a wrong guess at what the caller wants, so it gets only this many seconds.
 BATCH_TIME = 0.02
+_SEEDS = 1 << 64
 _KEPT_OUTPUT = 1 << 16
 _LONGEST_TEXT = 1 << 10
 
@@ -39,17 +40,17 @@ class Printed(StringIO):
 
 
 class _Unsent:
-    """The call at which a batch stopped. Made afresh, it might not fail again."""
+    """The call at which a batch stopped."""
 
     def __init__(self, task: str, before: list[Any], after: list[Any], output: str) -> None:
         self.task, self.before, self.after, self.output = task, before, after, output
-        self.random = seeding.used()
         self.returned: Any = None
         self.error: BaseException | None = None
 
+    def is_of(self, task: str, args: Sequence[Any]) -> bool:
+        return task == self.task and repr(list(args)) == repr(self.before)
+
     def repeat(self, args: tuple[Any, ...]) -> Any:
-        if self.random:
-            seeding.mark_used()
         print(self.output, end="")
         for mine, theirs in zip(self.after, args):
             if type(mine) is type(theirs) in (list, dict, set):
@@ -60,22 +61,34 @@ class _Unsent:
 
 
 class Batches:
+    """With `one_stream`, the calls of a batch draw in turn on a generator that is seeded once."""
+
     def __init__(
-        self, peer: Peer, seed: Callable[[int], None], function: Callable[[str], Function]
+        self,
+        peer: Peer,
+        seed: Callable[[int], None],
+        function: Callable[[str], Function],
+        one_stream: bool = False,
     ) -> None:
+        self._one_stream = one_stream
+        self._drew = False
+        # The seed of the call that follows on from the last one.
+        self.next_seed: int | None = None
         self._peer, self._seed, self._function = peer, seed, function
         self._unsent: _Unsent | None = None
 
     def answer(self, batch: dict[str, Any]) -> None:
-        self.forget()
         stdout, printed = sys.stdout, Printed()
+        self._drew = False
         self._seed(batch["seed"])
         sys.stdout = printed
         try:
             values = self._run(batch, printed)
         finally:
             sys.stdout = stdout
-        self._peer.channel.send({"returns": {"values": values, "random": seeding.used()}})
+        random = self._drew or seeding.used()
+        self._peer.channel.send({"returns": {"values": values, "random": random}})
+        self.next_seed = batch["seed"] + len(values)
 
     def _run(self, batch: dict[str, Any], printed: Printed) -> list[Any]:
         values: list[Any] = []
@@ -87,8 +100,14 @@ class Batches:
         except Exception:
             # The engine falls back on a single call, which reports the cause.
             return values
+        if self._unsent and cases and self._unsent.is_of(batch["name"], cases[0]):
+            return values
+        self.forget()
         is_strict, deadline = not batch["values_only"], perf_counter() + BATCH_TIME
         for index in range(batch["count"] if cases else 0):
+            if index and not self._one_stream:
+                self._drew = self._drew or seeding.used()
+                self._seed((batch["seed"] + index) % _SEEDS)
             case = index % len(cases)
             template = frozen[case]
             args = cases[case] if template is None else marshal.loads(template)
@@ -105,9 +124,11 @@ class Batches:
                 or not (is_small or _are_scalars([returned]))
                 or (is_strict and (printed.tell() or (template and not _is_same(args, template))))
             ):
-                output = printed.getvalue() if is_strict else ""
-                self._unsent = _Unsent(batch["name"], cases[case], args, output)
-                self._unsent.returned, self._unsent.error = returned, error
+                if self._one_stream:
+                    # The call has no seed of its own, so made afresh it might not fail again.
+                    output = printed.getvalue() if is_strict else ""
+                    self._unsent = _Unsent(batch["name"], cases[case], args, output)
+                    self._unsent.returned, self._unsent.error = returned, error
                 break
             values.append(returned if is_small else self._peer.encode(returned))
             if perf_counter() > deadline:
@@ -120,11 +141,11 @@ class Batches:
     def resume(self, task: str, function: Function) -> Function:
         """The function, or what it did just now if this is the call at which a batch stopped."""
         unsent, self._unsent = self._unsent, None
-        if unsent is None or unsent.task != task:
+        if unsent is None:
             return function
 
         def resumed(*args: Any, **kwargs: Any) -> Any:
-            if kwargs or repr(list(args)) != repr(unsent.before):
+            if kwargs or not unsent.is_of(task, args):
                 return function(*args, **kwargs)
             return unsent.repeat(args)
 

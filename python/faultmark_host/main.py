@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _socket
+import builtins
 import gc
 import os
 import sys
@@ -44,6 +45,8 @@ def main() -> None:
         process.become(setup["user"])
         kernel.die_with(engine)
     process.open_output()
+    # The `site` module would add these, but is too slow to import.
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)
     seeding.install()
     run = _warm(setup)
     process.flush_output()
@@ -65,7 +68,13 @@ def main() -> None:
                     kernel.seal(seal)
             gc.enable()
             channel = Channel(socket)
-            run(channel, channel.receive()["job"])
+            job = channel.receive()["job"]
+            if "play" in job:
+                from . import play
+
+                play.run(channel, setup["folder"], job["play"])
+            else:
+                run(channel, job)
         except (EOFError, ConnectionError):
             process.leave()
         except BaseException as error:

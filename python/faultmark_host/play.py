@@ -5,11 +5,16 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterable
-from typing import Any
+import time
 
-from . import failures, seeding, text
-from .bridge import Channel
+from . import failures, process, seeding, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, NoReturn
+
+    from .bridge import Channel
 
 LONGEST_TRANSCRIPT = 16_000
 
@@ -34,26 +39,26 @@ class _Terminal(io.TextIOBase):
         self.write(f"«{line}»\n")
         return f"{line}\n"
 
-    def finish(self, how: str) -> None:
+    def finish(self, how: str) -> NoReturn:
         transcript = self.shown.getvalue()[:LONGEST_TRANSCRIPT].encode(errors="replace").decode()
         self.channel.send({"end": {"failure": {"message": how}, "notes": [transcript]}})
-        os._exit(0)
+        process.leave()
 
 
 def run(channel: Channel, folder: str, job: dict[str, Any]) -> None:
-    import signal
-    import time
-
     path = os.path.join(folder, job["file"])
     terminal = _Terminal(channel, job["input"])
     sys.stdin = sys.stdout = sys.stderr = terminal
     sys.path.append(os.path.dirname(path))
     # Pauses for effect would only use up its time.
     time.sleep = lambda seconds: None
-    signal.signal(signal.SIGXCPU, lambda *_: terminal.finish("it ran out of time"))
+    process.signal.signal(process.signal.SIGXCPU, lambda *_: terminal.finish("it ran out of time"))
     seeding.start(job["seed"])
     try:
-        exec(compile(text.read(path), job["file"], "exec"), {"__name__": "__main__", "__file__": path})
+        exec(
+            compile(text.read(path), job["file"], "exec"),
+            {"__name__": "__main__", "__file__": path},
+        )
     except SystemExit:
         pass
     except BaseException as error:

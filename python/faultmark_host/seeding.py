@@ -6,6 +6,7 @@ import _random
 import os
 import random
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ _seed = _random.Random.seed
 _state = _random.Random.getstate
 # The first word and the position of a Mersenne Twister that has just been seeded.
 _UNTOUCHED = (1 << 31, 624)
+_CLOCKS = [
+    name + unit
+    for name in ("time", "monotonic", "perf_counter", "process_time")
+    for unit in ("", "_ns")
+]
 
 
 class _Run:
@@ -61,6 +67,20 @@ def used() -> bool:
 
 def mark_used() -> None:
     _Run.drew = True
+
+
+def watch_clocks(folder: str) -> None:
+    """From now on, code in the folder draws by reading a clock or a process id as well."""
+
+    def watched(function: Callable[[], object]) -> Callable[[], object]:
+        def read() -> object:
+            _Run.drew |= sys._getframe(1).f_code.co_filename.startswith(folder)
+            return function()
+
+        return read
+
+    for module, names in ((os, ("getpid", "getppid", "times")), (time, _CLOCKS)):
+        vars(module).update({name: watched(getattr(module, name)) for name in names})
 
 
 def _entropy() -> _random.Random:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .. import libraries
-from .loader import install
 from .probe import Probe
 from .serving import Server
 from .submission import Submission
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
 def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
     """Does all that needs no student code to run, and returns what does a job."""
     submission = Submission(setup)
-    libraries.preload(submission.compile_all())
-    install(submission)
+    submission.compile_all()
+    libraries.preload(submission.imports)
 
     def run(channel: Channel, job: Any) -> None:
         ((kind, details),) = job.items()

@@ -72,6 +72,7 @@ class Loader:
     def load(self, wanted: Iterable[str]) -> Namespace:
         """Runs the file as the main program. Raises `Unreadable`."""
         self._wanted.update(wanted)
+        _prepare_interpreter(self.submission)
         folder, _, name = self.path.rpartition("/")
         sys.path += dict.fromkeys([folder, self.submission.folder[:-1]])
         sys.argv = [self.path]
@@ -302,9 +303,7 @@ def _pause(seconds: float, /) -> None:
         unwind(Cut())
 
 
-def install(submission: Submission) -> None:
-    """Prepares the interpreter for a student's code."""
-
+def _prepare_interpreter(submission: Submission) -> None:
     def find_own(path: str) -> FileFinder:
         if not f"{path}/".startswith(submission.folder):
             raise ImportError(path)
@@ -312,5 +311,5 @@ def install(submission: Submission) -> None:
 
     sys.path_hooks.insert(0, find_own)
     sys.setrecursionlimit(sys.getrecursionlimit() + _HOST_FRAMES)
-    vars(builtins).update(input=_read_line, exit=sys.exit, quit=sys.exit)
+    vars(builtins)["input"] = _read_line
     vars(time)["sleep"] = _pause

@@ -25,7 +25,7 @@ class Server(Loader):
         self._supplied: dict[str, Function] = {}
         self._callbacks: dict[str, Function] = {}
         self._peer = Peer(channel, self._resolve)
-        self._batches = Batches(self._peer, self._seed, self._function)
+        self._batches = Batches(self._peer, self._seed, self._function, one_stream=True)
         self._peer.capture_output = True
         self._peer.printed = Printed()
         self._peer.on_seed = self._seed
@@ -40,7 +40,10 @@ class Server(Loader):
         # Loading waits for a seed, since the top level may make a generator of its own.
         if not self._is_loaded:
             self._load(seed)
-        seeding.restart(seed)
+        # Calls in a row share a stream, so that it does not matter where time cuts a batch.
+        if seed != self._batches.next_seed:
+            seeding.restart(seed)
+        self._batches.next_seed = seed + 1
 
     def _load(self, seed: int) -> None:
         self._is_loaded = True

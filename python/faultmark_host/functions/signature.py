@@ -67,5 +67,5 @@ def _shape(form: Arguments) -> tuple[object, ...]:
 def _is_refusal(error: TypeError) -> bool:
     """Whether the other side turned down the list of arguments, before running anything."""
     complaint = str(error).partition("() ")[2]
-    is_about_arguments = complaint.startswith(("takes ", "missing ", "got an unexpected"))
+    is_about_arguments = complaint.startswith(("takes ", "given ", "missing ", "got an unexpected"))
     return is_about_arguments and raised_remotely(error) is not None

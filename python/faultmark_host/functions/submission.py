@@ -22,6 +22,7 @@ class Submission:
         self.names = {task: name for name, task in self.tasks.items()}
         self.helpers = {each["task"]: each["helpers"] for each in self.bindings}
         self._patterns = [each["test"].split("*") for each in self.bindings]
+        self.imports: set[str] = set()
         self._files: dict[str, File] = {}
         # The module and the member of each helper that is not a task.
         self.library_helpers: dict[str, tuple[dict[str, Any], str]] = {}
@@ -40,24 +41,22 @@ class Submission:
             self._files[path] = File(path, name, self.tasks, self.is_test)
         return self._files[path]
 
-    def compile_all(self) -> set[str]:
-        """Compiles the bound files and the student's modules behind them. Returns all imports."""
+    def compile_all(self) -> None:
+        """Compiles the bound files and the student's modules behind them."""
         for category in (SyntaxWarning, DeprecationWarning):
             _warnings.filters.insert(0, ("ignore", None, category, None, 0))
         bound = {each[role] for each in self.bindings for role in ("file", "test_file")}
         pending = [self.folder + name for name in bound if name]
-        modules: set[str] = set()
         while pending:
             path = pending.pop()
             try:
                 statements = self.file(path).statements
             except Unreadable:
                 continue
-            imported = {name for each in statements for name in each.usage.modules} - modules
-            modules |= imported
+            imported = {name for each in statements for name in each.usage.modules} - self.imports
+            self.imports |= imported
             beside = (f"{os.path.dirname(path)}/{name}.py" for name in imported)
             pending += filter(os.path.isfile, beside)
-        return modules
 
 
 def _matches(name: str, pieces: list[str]) -> bool:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class TestRun(Caller):
     def __init__(self, channel: Channel, submission: Submission, job: dict[str, Any]) -> None:
+        seeding.watch_clocks(submission.folder)
         super().__init__(channel, submission, job["source"], job["own_code"])
         self.tests = job["tests"]
         self._seed = job["seed"]
@@ -31,6 +32,9 @@ class TestRun(Caller):
     def report(self) -> None:
         process.signal.signal(process.signal.SIGXCPU, self._on_time_up)
         seeding.start(self._seed, self._on_reseed)
+        if "datetime" in self.submission.imports:
+            # Its clock cannot be watched.
+            seeding.mark_used()
         try:
             namespace = self.load(self.tests)
         except Unreadable:
