@@ -1,12 +1,11 @@
 //! `yahtzeeOdds`
 
 use crate::helpers::{OF_A_TURN, call_with_reference, either, reference};
-use crate::turn::SURE_TO_WIN;
+use crate::turn::{SAMPLES, SURE_TO_WIN, odds_of};
 use crate::{Check, expect_answer, finding, malformed_counts, tells_apart};
 use faultmark_kit::checks::{Checked, Subject, plausible};
 use faultmark_kit::random::Rng;
 use faultmark_kit::{Answer, Raised, Value, values};
-use faultmark_reference::hw5::chain::exact_odds;
 use faultmark_reference::hw5::{die_to_keep, got_a_yahtzee, is_yahtzee, roll_die};
 use rand::SeedableRng;
 
@@ -106,15 +105,12 @@ fn ratio(subject: &mut Subject) -> Checked {
 
 /// For code that plays its turns by itself, or that is right only with the student's own turn.
 fn estimates_well(subject: &mut Subject, replaced: &[&str]) -> Checked {
-    // Each roll of a replaced die is a round trip, so that sample is kept smaller.
-    let scale = if replaced.is_empty() { 5 } else { 1 };
-    let sure = [1, 2, 7].map(|trials| (SURE_TO_WIN, trials));
+    let sure = [1, 2].map(|trials| (SURE_TO_WIN, trials));
     // Of seven or thirteen trials, no share but none and all is a round number.
     let uneven = [(10, 7), (10, 13), (9, 7), (11, 13), (12, 7)];
-    let large = [(1, 600 * scale), (3, 1500 * scale), (6, 400 * scale)];
-    for (rolls, trials) in sure.into_iter().chain(uneven).chain(large) {
+    for (rolls, trials) in sure.into_iter().chain(uneven).chain(SAMPLES) {
         let answer = call_with_reference(subject, values![rolls, trials], replaced);
-        let (odds, total) = (exact_odds(rolls as u32).min(1.0 - 1e-14), f64::from(trials));
+        let (odds, total) = (odds_of(rolls), f64::from(trials));
         let fits = |ratio: f64| {
             let fewest = ((ratio - ROUNDING) * total).ceil().max(0.0);
             let most = ((ratio + ROUNDING) * total).floor().min(total);

@@ -17,6 +17,14 @@ pub const GROUPS: &[(&str, Check)] =
 const SCRIPTED: [&[&str]; 2] = [OF_A_TURN, &[roll_die::ID]];
 /// So many rolls that a fair turn is lost less than once in 10^14.
 pub const SURE_TO_WIN: i64 = 200;
+/// Rolls and trials for judging a turn by how often it wins. Gross errors show in the small ones.
+pub const SAMPLES: [(i64, u16); 6] =
+    [(SURE_TO_WIN, 7), (8, 200), (3, 600), (1, 2000), (8, 1500), (3, 4000)];
+
+/// The exact odds, kept short of 1 where rounding would take them there.
+pub fn odds_of(rolls: i64) -> f64 {
+    exact_odds(rolls as u32).min(1.0 - 1e-14)
+}
 
 fn turn(subject: &mut Subject) -> Checked {
     let [reference, own] = SCRIPTED;
@@ -96,10 +104,8 @@ fn wins_on_equal_dice(subject: &mut Subject, replaced: &[&str]) -> Checked {
 }
 
 fn wins_as_often_as_it_should(subject: &mut Subject, replaced: &[&str]) -> Checked {
-    // Each roll of a replaced die is a round trip, so that sample is kept smaller.
-    let scale = if replaced.is_empty() { 5 } else { 1 };
-    for (rolls, trials) in [(SURE_TO_WIN, 4), (1, 600), (3, 1500), (6, 400)] {
-        let trials = trials * scale;
+    for (rolls, trials) in SAMPLES {
+        let trials = usize::from(trials);
         let answers: Vec<Answer> = if replaced.is_empty() {
             subject.sample(values![rolls], trials)
         } else {
@@ -117,7 +123,7 @@ fn wins_as_often_as_it_should(subject: &mut Subject, replaced: &[&str]) -> Check
                 return Err(subject.mismatch(values![rolls], "return True or False", answer));
             }
         }
-        let odds = exact_odds(rolls as u32).min(1.0 - 1e-14);
+        let odds = odds_of(rolls);
         if !plausible(wins.into(), trials as f64, odds) {
             let expected =
                 format!("return True in about {:.0} of {trials} turns", odds * trials as f64);
