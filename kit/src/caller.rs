@@ -8,13 +8,18 @@ use std::io;
 /// The most calls in one batch, which bounds the work that is lost when one stops early.
 const BATCH_SIZE: usize = 1 << 16;
 
+/// The class of the exception that a callee answers with when a value cannot cross.
+pub const CANNOT_CROSS: &str = "CannotCross";
+
 pub struct Caller<'a> {
     channel: &'a mut Channel,
+    /// Whether any call ended in a value that could not cross.
+    pub(crate) uncrossed: bool,
 }
 
 impl<'a> Caller<'a> {
     pub fn new(channel: &'a mut Channel) -> Self {
-        Caller { channel }
+        Caller { channel, uncrossed: false }
     }
 
     /// Makes a call. `helpers` answers the callee's calls to those in `call.replaced`.
@@ -30,7 +35,10 @@ impl<'a> Caller<'a> {
         self.channel.send(&Message::Call(call))?;
         loop {
             match self.channel.receive()? {
-                Message::Reply(reply) => return Ok(reply),
+                Message::Reply(reply) => {
+                    self.uncrossed |= reply.raised.as_ref().is_some_and(|it| it.class == CANNOT_CROSS);
+                    return Ok(reply);
+                }
                 Message::Call(callback) => {
                     self.channel.send(&Message::Reply(helpers(&callback).into()))?
                 }

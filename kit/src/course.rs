@@ -5,7 +5,7 @@ use crate::caller::Caller;
 use crate::catalogue::AnyTask;
 use crate::channel::Channel;
 use crate::checks::{Group, Subject};
-use crate::protocol::{End, Job, Message, TaskEntry, Variant};
+use crate::protocol::{Cause, End, Job, Message, TaskEntry, Variant};
 use crate::random::seeded;
 use std::io;
 
@@ -55,7 +55,10 @@ impl Course {
             rng: seeded(seed),
             notes: Vec::new(),
         };
-        let failure = (group.run)(&mut subject).err().map(|failure| *failure);
+        let mut failure = (group.run)(&mut subject).err().map(|failure| *failure);
+        if let Some(failure) = failure.as_mut().filter(|_| subject.caller.uncrossed) {
+            failure.cause = Cause::Unclear;
+        }
         let notes = subject.notes;
         channel.send(&Message::End(End { failure, random: true, notes }))
     }

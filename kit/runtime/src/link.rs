@@ -1,6 +1,7 @@
 //! Calls from a student's code to the other side of the run.
 
 use crate::panics;
+use faultmark_kit::caller::CANNOT_CROSS;
 use faultmark_kit::channel::Channel;
 use faultmark_kit::protocol::{Ahead, Call, Cause, Message, Reply};
 use faultmark_kit::typed::{FromAnswer, Update, misfit};
@@ -162,7 +163,7 @@ pub fn cannot_cross(name: &str) -> Raised {
         "a type in the signature of `{name}` cannot cross between the test and the code under \
          test; keep the starter's signature"
     );
-    Raised::new("CannotCross", message)
+    Raised::new(CANNOT_CROSS, message)
 }
 
 /// Starts every call of such a function.
