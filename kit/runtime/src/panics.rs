@@ -23,6 +23,9 @@ impl Panic {
     }
 }
 
+/// How the panics end that only pass on that of another thread.
+const RELAYS: [&str; 2] = ["Any { .. }", "a scoped thread panicked"];
+
 static LATEST: Mutex<Option<Panic>> = Mutex::new(None);
 
 thread_local!(static RAISING: Cell<Option<Box<Raised>>> = const { Cell::new(None) });
@@ -30,8 +33,13 @@ thread_local!(static RAISING: Cell<Option<Box<Raised>>> = const { Cell::new(None
 pub fn record() {
     panic::set_hook(Box::new(|info| {
         let Some(place) = info.location() else { return };
-        *LATEST.lock().unwrap_or_else(PoisonError::into_inner) = Some(Panic {
-            message: panic_message(info.payload()).into(),
+        let message = panic_message(info.payload());
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        if latest.is_some() && RELAYS.iter().any(|relay| message.ends_with(relay)) {
+            return;
+        }
+        *latest = Some(Panic {
+            message: message.into(),
             file: place.file().into(),
             line: place.line(),
             column: place.column(),
@@ -43,7 +51,7 @@ pub fn record() {
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner).take();
-        Panic { message: panic_message(&*payload).into(), ..latest.unwrap_or_default() }
+        latest.unwrap_or(Panic { message: panic_message(&*payload).into(), ..Panic::default() })
     })
 }
 
