@@ -15,10 +15,13 @@ pub const LIBRARY: &str = "faultmark.so";
 const LEAST_MEMORY: u64 = 2 << 30;
 const LEAST_DISK: u64 = 512 << 20;
 
-/// Checks as in `cargo test`, with enough optimisation for simulations.
+/// Inlining alone makes simulations four times as fast, for a fifth of the cost of `opt-level=1`.
+const QUICK_PASSES: &str =
+    "-Cpasses=function(sroa),cgscc(inline,function(sroa,early-cse,simplifycfg)),globaldce";
+
+/// Overflow and `debug_assert!` are checked, as in `cargo test`.
 const BUILD: &[&str] = &[
     "--crate-type=cdylib",
-    "-Copt-level=1",
     "-Cdebug-assertions=on",
     "-Cstrip=symbols",
     "-Ccodegen-units=1",
@@ -88,8 +91,8 @@ impl<'a> Compiler<'a> {
         rustc.args([root, "--crate-name", &self.package.name, "--edition", &self.package.edition]);
         rustc.args(["--error-format=json", "--cap-lints=allow", "--remap-path-prefix=src/..="]);
         match goal {
-            Goal::Course => rustc.args(BUILD),
-            Goal::Submission => rustc.args(BUILD).arg("--cfg=test"),
+            Goal::Course => rustc.args(BUILD).arg("-Copt-level=2"),
+            Goal::Submission => rustc.args(BUILD).args(["--cfg=test", QUICK_PASSES]),
             Goal::Check => rustc.args(["--test", "--emit=metadata"]),
         };
         rustc.arg(format!("-Ldependency={}", self.libraries.display()));
