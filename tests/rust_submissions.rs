@@ -158,6 +158,7 @@ fn modules_are_found_in_a_project_and_among_flattened_files() {
     ];
     for paths in [
         ["src/lib.rs", "src/solo.rs", "src/extra/mod.rs", "src/solo/checks.rs", "tests/outside.rs"],
+        ["src/main.rs", "src/solo.rs", "src/extra.rs", "src/solo/checks.rs", "tests/outside.rs"],
         ["lib.rs", "Solo-1.rs", "extra-2.rs", "checks.rs", "outside.rs"],
     ] {
         let files: Vec<_> = paths.into_iter().zip(texts).collect();

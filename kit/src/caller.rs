@@ -36,7 +36,8 @@ impl<'a> Caller<'a> {
         loop {
             match self.channel.receive()? {
                 Message::Reply(reply) => {
-                    self.uncrossed |= reply.raised.as_ref().is_some_and(|it| it.class == CANNOT_CROSS);
+                    self.uncrossed |=
+                        reply.raised.as_ref().is_some_and(|it| it.class == CANNOT_CROSS);
                     return Ok(reply);
                 }
                 Message::Call(callback) => {

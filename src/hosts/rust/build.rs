@@ -22,7 +22,6 @@ pub fn submission(source: &Source, compiler: &Compiler) -> Result<Result<Built, 
     let mut build = Build {
         layout: Layout::new(source, &compiler.package.name),
         source,
-        crate_name: &compiler.package.name,
         opaque: BTreeSet::new(),
         left_out: Vec::new(),
     };
@@ -68,7 +67,6 @@ pub fn submission(source: &Source, compiler: &Compiler) -> Result<Result<Built, 
 struct Build<'a> {
     source: &'a Source<'a>,
     layout: Layout<'a>,
-    crate_name: &'a str,
     /// The tasks whose signatures have a type that cannot cross.
     opaque: BTreeSet<String>,
     /// The student's files that do not compile, in the order found.
@@ -140,9 +138,9 @@ impl Build<'_> {
         }
         text += &original[copied..];
         if path == self.layout.root {
-            text += &format!("\nextern crate self as {};\n{}", self.crate_name, found.mounts);
+            text += &found.mounts;
             if let Goal::Submission = goal {
-                text += "#[macro_use(test)] extern crate faultmark_macros;";
+                text += "\n#[macro_use(test)] extern crate faultmark_macros;";
                 text += &entry_point(&format!(
                     "::faultmark_runtime::run_submission(socket, &{})",
                     self.project(found)

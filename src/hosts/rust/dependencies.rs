@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File};
+use std::io::{self, IsTerminal};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -49,6 +50,9 @@ impl Dependencies {
             let lock = File::create(cache.join("lock"))?;
             lock.lock().context("cannot lock the cache of Rust libraries")?;
             if !folder.exists() {
+                if io::stderr().is_terminal() {
+                    eprintln!("Building the libraries for Rust code. This happens once.");
+                }
                 build(&project, toolchain, &cache, &folder).context(
                     "cannot build the libraries for Rust code, which needs a linker (cc) and, \
                      the first time, the network",

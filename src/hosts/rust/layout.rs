@@ -7,6 +7,8 @@ use faultmark_lms::{Found, Submission};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+const LIBRARY: &str = "src/lib.rs";
+const PROGRAM: &str = "src/main.rs";
 /// A larger source file does not compile.
 const LARGEST_SOURCE: usize = 2 << 20;
 
@@ -79,11 +81,13 @@ impl<'a> Layout<'a> {
         let folder = in_place.or_else(beside).unwrap_or_default();
         let files = source.submission.files.iter();
         let starter = starter_folder(source);
+        let project: BTreeMap<_, _> = files
+            .filter_map(|file| Some((file.path.strip_prefix(folder)?, &*file.bytes)))
+            .collect();
+        let has = |path| bound.contains_key(path) || project.contains_key(path);
         Layout {
-            root: if bound.contains_key("src/main.rs") { "src/main.rs" } else { "src/lib.rs" },
-            project: files
-                .filter_map(|file| Some((file.path.strip_prefix(folder)?, &*file.bytes)))
-                .collect(),
+            root: if has(PROGRAM) && !has(LIBRARY) { PROGRAM } else { LIBRARY },
+            project,
             starter: source
                 .assignment
                 .folder(&starter)
@@ -106,12 +110,16 @@ impl<'a> Layout<'a> {
             if !found.modules.contains_key(&path) {
                 let name = path.strip_prefix("src/").unwrap_or(&path).trim_end_matches(".rs");
                 let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+                found.mounts.push('\n');
                 if path != format!("src/{plain}.rs") {
                     found.mounts += &format!("#[path = {:?}] ", format!("../{path}"));
                 }
-                found.mounts += &format!("pub mod r#{plain};\n");
+                found.mounts += &format!("pub mod r#{plain};");
                 self.follow(&path, &mut found);
             }
+        }
+        if found.modules.keys().any(|path| path.starts_with("tests/")) {
+            found.mounts += &format!("\nextern crate self as {};", self.crate_name);
         }
         found
     }
