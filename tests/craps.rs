@@ -14,13 +14,13 @@ const RESULTS: &str = r#"printf("Win probability: %g\nMean rolls: %g\n", win, me
 const CODE: [&str; 7] =
     ["main.cpp", "dice.cpp", "dice.hpp", "game.cpp", "game.hpp", "simulator.cpp", "simulator.hpp"];
 
-/// A small, correct project, to be changed.
+/// A copy of the model project, to be changed.
 struct Project(TempDir);
 
 fn project() -> Project {
     let folder = tempfile::tempdir().unwrap();
-    copy_tree(repo("fixtures/craps/class-base"), folder.path());
-    Project(folder)
+    copy_tree(repo("fixtures/craps/model"), folder.path());
+    Project(folder).without("practice.py")
 }
 
 impl Project {
