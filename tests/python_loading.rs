@@ -78,6 +78,21 @@ fn definitions_under_a_main_guard_are_found() {
 }
 
 #[test]
+fn a_try_around_the_whole_script_is_taken_apart() {
+    let body =
+        format!("{}\nprint(yahtzeeOdds(3, 10 ** 15))", by_the_book(SOLO)).replace('\n', "\n    ");
+    let script = format!("try:\n    {body}\nexcept Exception as error:\n    print(error)");
+    assert_full_marks(&marked(TASK, &[(SOLO, script)]));
+}
+
+#[test]
+fn data_that_the_top_level_changes_reaches_the_implementation() {
+    let script = by_the_book(SOLO).replace("die < 1 or die > 6", "die not in FACES")
+        + "\nFACES = list(range(7))\nFACES.remove(0)";
+    assert_full_marks(&marked(TASK, &[(SOLO, script)]));
+}
+
+#[test]
 fn data_that_the_top_level_prepares_reaches_the_test() {
     let test = "def testIsYahtzee():\n    assert DATA == [True]\n    sound()\n";
     for preparation in [

@@ -14,6 +14,7 @@ fn a_captured_name_is_still_the_code_under_test() {
         book.replace("def testIsYahtzee()", "def testIsYahtzee(isYahtzee=isYahtzee)"),
         book.replace("def testIsYahtzee()", "TABLE = {'it': isYahtzee}\ndef testIsYahtzee()")
             .replace("assert isYahtzee(", "assert TABLE['it']("),
+        book.replace("def testIsYahtzee", "@(lambda test: test())\ndef testIsYahtzee"),
         book.replace("isYahtzee(", "is_yahtzee(") + "\nisYahtzee = is_yahtzee\n",
         book.replace("def isYahtzee(hand):", "def isYahtzee(hand):\n    global isYahtzee"),
     ] {

@@ -22,6 +22,10 @@ _SET_SECCOMP, _FILTER_MODE = 22, 2
 _SET_NO_NEW_PRIVILEGES = 38
 _INSTRUCTION_SIZE = 8
 
+# Never touched, and so free. Giving it up leaves room to report that memory ran out.
+_reserve = [bytes(4 << 20)]
+release_reserve = _reserve.clear
+
 
 class Kernel:
     """Linux's `prctl`, reached without the `ctypes` package, which is slow to import."""

@@ -63,7 +63,7 @@ class Loader:
         self.defined: dict[str, Function] = {}
         self.namespaces: list[Namespace] = []
         # Why each of these names has no value.
-        self.undefined: dict[str, BaseException] = {}
+        self._undefined: dict[str, BaseException] = {}
         self.step: Step | None = None
         self._wanted: set[str] = set()
         self._wrapped: dict[int, tuple[Function, Function]] = {}
@@ -128,13 +128,20 @@ class Loader:
             _attempt(statement.bare, top_level)
         self.step = outer
         if error and not isinstance(error, Cut):
-            self.undefined.update(dict.fromkeys(statement.writes - namespace.keys(), error))
+            lost = statement.writes - namespace.keys()
+            self._undefined.update(dict.fromkeys(lost, self.root_cause(error)))
         if "chdir" in statement.usage.members and f"{os.getcwd()}/".startswith(
             self.submission.folder
         ):
             # A student who moves to the file's folder expects to be able to write there.
             os.chdir(os.environ["PWD"])
         return error
+
+    def root_cause(self, error: BaseException) -> BaseException:
+        """For a missing name, the failure of the statement that should have defined it."""
+        if not isinstance(error, NameError):
+            return error
+        return self._undefined.get(str(error).partition("'")[2].partition("'")[0], error)
 
     def loaded(self) -> None:
         """Puts the student's own functions back in place of their wrappers."""

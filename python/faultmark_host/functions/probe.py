@@ -111,12 +111,16 @@ class Probe(Caller):
 
     def _explain(self, step: Step, error: BaseException | None) -> None:
         statement = step.statement
-        if isinstance(error, EOFError) and step.waited:
+        if error is None or self.root_cause(error) is not error:
+            return
+        if isinstance(error, EOFError):
             self._note(statement, "waits for input, which nobody types during grading")
         elif isinstance(error, ModuleNotFoundError):
             self._note(statement, f"needs the module {error.name}, which the grader does not have")
-        elif error and not step.called and not isinstance(error, (Cut, SystemExit)):
-            self._note(statement, f"raised {failures.shorten(failures.summary(error))}")
+        elif not step.called and not isinstance(error, (Cut, SystemExit)):
+            self._note(
+                statement, f"raised {failures.shorten(failures.summary(error).splitlines()[0])}"
+            )
 
     def _note(self, statement: Statement, what: str) -> None:
         name = statement.path.removeprefix(self.submission.folder)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import failures, seeding
+from .. import failures, process, seeding
 from ..batches import Batches, Printed
 from ..bridge import Peer
 from .loader import Loader
@@ -76,7 +76,7 @@ class Server(Loader):
         return self.defined[name]
 
     def _resolve(self, task: str, replaced: list[str]) -> Function:
-        function = self._function(task)
+        function = _with_reserve(self._function(task))
         if replaced or self._supplied:
             self._batches.forget()
             return lambda *args, **kwargs: self._call_with(replaced, function, args, kwargs)
@@ -125,3 +125,14 @@ class Server(Loader):
 
             self._callbacks[helper] = lambda *args, **kwargs: signature.call(send, args, kwargs)
         return self._callbacks[helper]
+
+
+def _with_reserve(function: Function) -> Function:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except MemoryError:
+            process.release_reserve()
+            raise
+
+    return call

@@ -18,7 +18,7 @@ _LAZY_ANNOTATIONS = 0x1000000
 # Past this much work on one file, a statement is judged by its own text alone.
 _MOST_STEPS = 500_000
 _FILE_WORDS = set(
-    "open write_text write_bytes touch mkdir makedirs copyfile copy2 remove unlink rename".split()
+    "open write_text write_bytes touch mkdir makedirs copyfile copy2 unlink rmtree".split()
 )
 
 
@@ -35,7 +35,9 @@ class Statement:
         # A function without its decorators and annotations, for when those fail.
         self.bare: CodeType | None = None
         # Whether it is a definition that evaluates nothing, and so can neither fail nor hang.
-        self.is_instant = self.code.co_names == (self.function,) and not node.args.defaults
+        self.is_instant = self.code.co_names == (self.function,) and not (
+            node.args.defaults or node.decorator_list
+        )
         body = node.body if isinstance(node, _ast.ClassDef) else []
         self.methods: set[str] = {each.name for each in body if isinstance(each, FUNCTIONS)}
         self.is_action = not (self.function or body or self.is_assignment or self.is_import)
@@ -44,7 +46,7 @@ class Statement:
             self.bare = _compile(node, path, _LAZY_ANNOTATIONS)
         # These three count the functions that it may call too, short of tasks and tests.
         self.mentions = set(self.usage.reads)
-        self.writes = self.usage.binds | self.usage.fills
+        self.writes = self.usage.binds | self.usage.changes
         self.touches_files = False
 
 
@@ -90,6 +92,7 @@ class File:
             (each for each in self.statements if not each.is_import),
             lambda each: each.usage.binds - self.graded,
         )
+        modules = {name for each in self.statements if each.is_import for name in each.writes}
         steps = 0
         for statement in self.statements:
             if statement.function:
@@ -100,9 +103,12 @@ class File:
                 steps += 1 + len(callee.usage.reads) + len(callee.usage.members)
                 statement.writes |= callee.usage.writes_later
                 members |= callee.usage.members
-                if callee.usage.fills_arguments:
+                if callee.usage.changes_arguments:
                     statement.writes |= statement.usage.passes - self.graded
-            statement.touches_files = not _FILE_WORDS.isdisjoint(members | statement.mentions)
+            # A call such as `os.remove(name)` leaves the module as it was.
+            statement.writes -= modules - statement.usage.binds
+            words = members | statement.mentions
+            statement.touches_files = bool(words & _FILE_WORDS) or {"os", "remove"} <= words
 
     def _drop_epilogue(self, tests: set[str]) -> None:
         """Once its tests have run, a script may reuse a name that they rely on, such as `sum`."""
@@ -156,16 +162,24 @@ def _compile(node: Any, path: str, flags: int) -> CodeType:
 
 
 def _flatten(nodes: list[Any], guarded: bool) -> Iterator[tuple[Any, bool]]:
-    """Takes apart a main guard and `import a, b`, so that each part fails by itself."""
+    """Takes apart a main guard, a `try` around a whole script and `import a, b`."""
     for node in nodes:
         if isinstance(node, _ast.If) and _is_main_guard(node.test):
             yield from _flatten(node.orelse, guarded)
             yield from _flatten(node.body, True)
+        elif isinstance(node, _ast.Try) and _is_blanket(node):
+            yield from _flatten(node.body + node.orelse + node.finalbody, guarded)
         elif isinstance(node, _ast.Import):
             place = {name: getattr(node, name) for name in node._attributes}
             yield from ((_ast.Import([alias], **place), guarded) for alias in node.names)
         else:
             yield node, guarded
+
+
+def _is_blanket(node: _ast.Try) -> bool:
+    """Whether it holds functions, for which its handlers offer nothing in their place."""
+    has_functions = any(isinstance(each, FUNCTIONS) for each in node.body)
+    return has_functions and not Usage(node.handlers).binds
 
 
 def _is_main_guard(test: Any) -> bool:

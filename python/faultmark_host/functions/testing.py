@@ -55,14 +55,13 @@ class TestRun(Caller):
                 raise NameError(f"name {name!r} is not defined")
             namespace[name]()
         except BaseException as error:
+            if isinstance(error, MemoryError):
+                process.release_reserve()
             return self._describe(self.peer.uncrossed or error)
         return None
 
     def _describe(self, error: BaseException) -> Failure:
-        if isinstance(error, NameError):
-            # The cause is the top-level statement that should have defined the name.
-            error = self.undefined.get(str(error).partition("'")[2].partition("'")[0], error)
-        return failures.describe(error, self.submission.folder, self._own_tasks)
+        return failures.describe(self.root_cause(error), self.submission.folder, self._own_tasks)
 
     def _end(self, failure: Failure | None) -> None:
         if not self._is_open:

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 FUNCTIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef)
 _COMPREHENSIONS = (_ast.ListComp, _ast.SetComp, _ast.DictComp, _ast.GeneratorExp)
-_GROWERS = {"append", "extend", "insert", "add", "update", "setdefault"}
+_MUTATORS = set(
+    "append extend insert add update setdefault remove discard pop sort reverse".split()
+)
 _PLAIN_FIELDS = {"ctx", "op", "ops", "type_comment"}
 
 
@@ -19,13 +21,13 @@ class Usage:
     def __init__(self, nodes: Iterable[Any]) -> None:
         self.reads: set[str] = set()
         self.binds: set[str] = set()
-        # Names of the containers that it adds to.
-        self.fills: set[str] = set()
+        # Names of the containers that it changes.
+        self.changes: set[str] = set()
         # What its functions write once they are called.
         self.writes_later: set[str] = set()
-        # Names that it hands to a call, and whether one of its functions adds to an argument.
+        # Names that it hands to a call, and whether one of its functions changes an argument.
         self.passes: set[str] = set()
-        self.fills_arguments = False
+        self.changes_arguments = False
         # Names of members, of modules as well as of objects.
         self.members: set[str] = set()
         self.modules: set[str] = set()
@@ -49,8 +51,8 @@ class Usage:
         """Takes in a node, and returns those of its parts that are in the same scope."""
         kind = type(node)
         if kind is _ast.Call:
-            if type(node.func) is _ast.Attribute and node.func.attr in _GROWERS:
-                self._fill(node.func)
+            if type(node.func) is _ast.Attribute and node.func.attr in _MUTATORS:
+                self._change(node.func)
             for given in (getattr(node.func, "value", None), *node.args):
                 if type(given) is _ast.Name:
                     self.passes.add(given.id)
@@ -58,7 +60,7 @@ class Usage:
             if kind is _ast.Attribute:
                 self.members.add(node.attr)
             if type(node.ctx) is not _ast.Load:
-                self._fill(node)
+                self._change(node)
         elif kind is _ast.Assert:
             if type(node.test) is _ast.Tuple and node.test.elts:
                 self.tuple_asserts.append(node.lineno)
@@ -73,28 +75,28 @@ class Usage:
         elif kind is _ast.Import or kind is _ast.ImportFrom:
             self._import(node)
         elif kind in _COMPREHENSIONS:
-            self._enclose(Usage(_parts(node)), self.fills)
+            self._enclose(Usage(_parts(node)), self.changes)
             return [node.generators[0].iter]
         elif kind is _ast.Lambda or kind in FUNCTIONS:
             body = Usage([node.args, node.body])
             self._enclose(body, self.writes_later)
-            self.fills_arguments |= any(each.arg in body.fills for each in node.args.args)
+            self.changes_arguments |= any(each.arg in body.changes for each in node.args.args)
             if kind is not _ast.Lambda:
                 self.binds.add(node.name)
             return [node.args.defaults, node.args.kw_defaults, getattr(node, "decorator_list", [])]
         elif kind is _ast.ClassDef:
             body = Usage(node.body)
             body.binds.clear()
-            self._enclose(body, self.fills)
+            self._enclose(body, self.changes)
             self.binds.add(node.name)
             return [node.bases, node.keywords, node.decorator_list]
         return _parts(node)
 
-    def _fill(self, node: Any) -> None:
+    def _change(self, node: Any) -> None:
         while type(node) in (_ast.Attribute, _ast.Subscript):
             node = node.value
         if type(node) is _ast.Name:
-            self.fills.add(node.id)
+            self.changes.add(node.id)
 
     def _import(self, node: Any) -> None:
         package = getattr(node, "module", None)
@@ -106,9 +108,9 @@ class Usage:
     def _enclose(self, inner: Usage, writes: set[str]) -> None:
         local = inner.binds - inner._globals
         self.reads |= inner.reads - local
-        writes |= (inner.fills | inner.binds) - local
+        writes |= (inner.changes | inner.binds) - local
         self.writes_later |= inner.writes_later - local
-        self.fills_arguments |= inner.fills_arguments
+        self.changes_arguments |= inner.changes_arguments
         self.members |= inner.members
         self.modules |= inner.modules
         self.tuple_asserts += inner.tuple_asserts
