@@ -5,7 +5,6 @@ use std::fs::{self, Permissions};
 use std::io::{self, Read, Seek};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::fs::FileType;
 
@@ -16,14 +15,11 @@ use crate::{Protection, Sandbox};
 
 const MAX_BYTES_READ: u64 = 64 << 20;
 
-/// A home that is wiped between runs, and an inbox beside it.
+/// A home that is wiped between runs, and the user whose it is.
 pub struct Cell<'a> {
     pub(crate) sandbox: &'a Sandbox,
     root: PathBuf,
     pub(crate) home: Home,
-    pub(crate) inbox: PathBuf,
-    /// Whether the engine may have put files in the inbox since their modes and times were last set.
-    inbox_touched: AtomicBool,
     user: Option<User>,
 }
 
@@ -32,9 +28,7 @@ impl<'a> Cell<'a> {
         let user = (sandbox.protection() == Protection::UserId).then(User::claim).transpose()?;
         let root = tempfile::Builder::new().prefix("cell-").tempdir_in(sandbox.root.path())?.keep();
         let home = Home::new(root.join("yard"), user.as_ref().map(User::id))?;
-        let inbox = root.join("inbox");
-        let cell = Self { sandbox, root, home, inbox, inbox_touched: AtomicBool::new(true), user };
-        fs::create_dir(&cell.inbox)?;
+        let cell = Self { sandbox, root, home, user };
         if let id @ Some(_) = cell.user_id() {
             fs::set_permissions(&cell.root, Permissions::from_mode(0o710))?;
             chown(&cell.root, None, id)?;
@@ -45,12 +39,6 @@ impl<'a> Cell<'a> {
     /// The only place where confined processes can write.
     pub fn home(&self) -> &Path {
         &self.home.path
-    }
-
-    /// Where the engine puts files for confined processes to read.
-    pub fn inbox(&self) -> &Path {
-        self.inbox_touched.store(true, Ordering::Relaxed);
-        &self.inbox
     }
 
     /// The user and group id of this cell's processes, under [`Protection::UserId`].
@@ -65,23 +53,11 @@ impl<'a> Cell<'a> {
         if let Some(user) = &self.user {
             user.sweep_shared_folders()?;
         }
-        if self.inbox_touched.swap(false, Ordering::Relaxed) {
-            share_read_only(&self.inbox)?;
-        }
         self.home.reset(files, folders)
     }
 
-    pub fn clear_inbox(&self) -> io::Result<()> {
-        Folder::open(self.inbox())?.empty()
-    }
-
-    /// The readable regular files in the home, sorted by their relative paths, and cut off after 64 MiB in all.
-    pub fn files(&self) -> io::Result<Vec<(PathBuf, Vec<u8>)>> {
-        let changes = self.changed_files(&[])?.into_iter();
-        Ok(changes.filter_map(|(path, bytes)| Some((path, bytes?))).collect())
-    }
-
-    /// Those of [`Self::files`] that are not as in `before`, and `None` for each that has gone.
+    /// The regular files in the home that are not as in `before`, cut off after 64 MiB in all, and `None`
+    /// for each that has gone.
     pub fn changed_files(
         &self,
         before: &[(PathBuf, Vec<u8>)],
@@ -109,12 +85,6 @@ impl<'a> Cell<'a> {
         elsewhere
             .map(|path| folder::size(&path))
             .fold(folder::size(self.home()), u64::saturating_add)
-    }
-
-    /// Lets a regular file in the home be executed.
-    pub fn make_executable(&self, relative: &Path) -> io::Result<()> {
-        self.open_own_file(&Folder::open(self.home())?, relative)?
-            .set_permissions(Permissions::from_mode(0o755))
     }
 
     pub(crate) fn make_all_executable(&self) {

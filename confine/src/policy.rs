@@ -43,7 +43,7 @@ pub struct Limits {
 
 #[derive(Clone, Debug)]
 pub struct Policy {
-    /// What may be read and executed, beyond the system's libraries and the cell's own folders.
+    /// What may be read and executed, beyond the system's libraries and the cell's home.
     pub read: Vec<PathBuf>,
     /// Also opens the system's programs and headers, and gives `PATH` and `TMPDIR` defaults, for builds.
     pub system_tools: bool,

@@ -4,7 +4,6 @@ use std::io;
 use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use rustix::process::{Pid, Resource};
 
@@ -111,10 +110,6 @@ pub(crate) fn limit_memory(data: u64) -> io::Result<()> {
 
 pub(crate) fn peak_memory(_: &libc::rusage) -> u64 {
     0
-}
-
-pub(crate) fn cpu_time(_pid: u32) -> Duration {
-    Duration::ZERO
 }
 
 pub(crate) fn process_usage(_pid: u32) -> Usage {

@@ -22,7 +22,6 @@ pub struct Finished {
     pub ending: Ending,
     /// Standard output and standard error, merged. The first and last 2 MiB are kept.
     pub output: Capture,
-    pub cpu: Duration,
 }
 
 impl Cell<'_> {
@@ -47,7 +46,7 @@ impl Cell<'_> {
         let exceeded =
             stopped_for.or(overruns.into_iter().find_map(|(over, limit)| over.then_some(limit)));
         let ending = exceeded.map_or(Ending::from_wait_status(status), Ending::Exceeded);
-        Ok(Finished { ending, output: streams.output, cpu })
+        Ok(Finished { ending, output: streams.output })
     }
 
     /// Returns when the program ends or passes a limit, with that limit and the most CPU time seen.

@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use std::process::{Child, Command};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,15 +16,12 @@ use crate::child::{self, Shed};
 use crate::janitor::Janitor;
 use crate::platform::{self, ChmodRequests, Restrictions};
 use crate::policy::Role;
-use crate::{Cell, Ending, Policy, Protection, cell, process};
+use crate::{Cell, Policy, cell, process};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// A process in a session of its own. Dropping it kills all that it started, and waits.
 pub struct Confined {
-    pub stdin: Option<ChildStdin>,
-    pub stdout: Option<ChildStdout>,
-    pub stderr: Option<ChildStderr>,
     id: u32,
     pub(crate) chmods: Option<ChmodRequests>,
     /// Taken when the process is reaped, after which its id may be another's.
@@ -32,20 +29,15 @@ pub struct Confined {
 }
 
 impl Confined {
-    pub fn id(&self) -> u32 {
+    pub(crate) fn id(&self) -> u32 {
         self.id
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub(crate) fn has_ended(&self) -> bool {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         process::pid_of(self.id).is_none_or(|pid| {
             !matches!(rustix::process::waitid(WaitId::Pid(pid), options), Ok(None))
         })
-    }
-
-    /// Kills whatever still runs, and says how the first process ended.
-    pub fn stop(mut self) -> io::Result<Ending> {
-        self.kill_and_reap().map(|(status, _)| Ending::from_wait_status(status))
     }
 
     pub(crate) fn kill_and_reap(&mut self) -> io::Result<(i32, libc::rusage)> {
@@ -100,18 +92,13 @@ impl Cell<'_> {
             restrictions.enforce(to_grader.as_ref())
         };
         // SAFETY: `confine` only makes system calls on data prepared above; it neither allocates nor takes a lock.
-        let mut child = spawn_patiently(unsafe { command.pre_exec(confine) }).map_err(|error| {
+        let child = spawn_patiently(unsafe { command.pre_exec(confine) }).map_err(|error| {
             io::Error::new(
                 error.kind(),
                 format!("cannot start {}: {error}", command.get_program().display()),
             )
         })?;
-        let (stdin, stdout, stderr) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let confined = Confined {
-            stdin,
-            stdout,
-            stderr,
             id: child.id(),
             chmods: from_child.as_ref().and_then(ChmodRequests::receive),
             janitor: Some(self.sandbox.janitor.clone()),
@@ -137,14 +124,8 @@ impl Cell<'_> {
     }
 
     fn share_files(&self, policy: &Policy) -> io::Result<()> {
-        if self.sandbox.protection() == Protection::UserId {
-            let mut ours = policy
-                .read
-                .iter()
-                .filter(|path| path.starts_with(self.sandbox.scratch()) && path.exists());
-            ours.try_for_each(|path| cell::share_read_only(path))?;
-        }
-        cell::share_read_only(&self.inbox)
+        let is_ours = |path: &&PathBuf| path.starts_with(self.sandbox.scratch()) && path.exists();
+        policy.read.iter().filter(is_ours).try_for_each(|path| cell::share_read_only(path))
     }
 }
 

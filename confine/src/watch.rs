@@ -76,11 +76,6 @@ impl Watch {
         Self { pid, budget: Budget::from_birth() }
     }
 
-    /// The CPU time of all its threads since the fork, or zero once it has been reaped.
-    pub fn cpu(&self) -> Duration {
-        platform::cpu_time(self.pid)
-    }
-
     /// Call about every 25 ms. `holding` says that it is this process's turn, so that its sleep counts against it.
     /// Time spent waiting for a busy machine never counts.
     pub fn check(&mut self, cell: &Cell<'_>, limits: &Limits, holding: bool) -> Option<Limit> {

@@ -54,10 +54,9 @@ pub(super) fn ruleset(
         .map(Path::new)
         .chain(policy.read.iter().map(PathBuf::as_path));
     let program = program.filter(|program| program.is_file());
-    let mut readable: Vec<PathBuf> =
+    let readable: Vec<PathBuf> =
         roots.chain(program).filter_map(|root| root.canonicalize().ok()).collect();
     readable.iter().try_for_each(|root| check_readable(cell.sandbox, root))?;
-    readable.push(cell.inbox.clone());
     let ruleset = build(&readable, &cell.home.yard, ABI::from(version.min(NEWEST_VERSION)))
         .map_err(io::Error::other)?;
     ruleset.ok_or_else(|| io::Error::new(io::ErrorKind::Unsupported, "this kernel has no Landlock"))

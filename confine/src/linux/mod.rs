@@ -20,7 +20,7 @@ pub(crate) use chmod::ChmodRequests;
 pub use probe::best_protection;
 pub use restrictions::seal_filter;
 pub(crate) use restrictions::{Restrictions, Seal};
-pub(crate) use usage::{cpu_time, group_usage, peak_memory, process_usage};
+pub(crate) use usage::{group_usage, peak_memory, process_usage};
 pub(crate) use user::User;
 
 /// Has the kernel kill this process when the thread that forked it ends.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::watch::Usage;
 
-pub(crate) fn cpu_time(pid: u32) -> Duration {
+fn cpu_time(pid: u32) -> Duration {
     let mut clock = 0;
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: both pointers are to live locals of the right types. On failure `time` stays zero.

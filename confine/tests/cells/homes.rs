@@ -8,7 +8,7 @@ fn fixture() -> Vec<(PathBuf, Vec<u8>)> {
     layout(&[("Desktop/more.txt", "cat\n"), ("Desktop/words.txt", "dog\n")])
 }
 
-fn reset(cell: &Cell<'_>) {
+fn reset(cell: &Rig<'_>) {
     cell.reset_home(&fixture(), &["Empty".into()]).unwrap();
 }
 
@@ -44,10 +44,10 @@ fn no_change_survives_a_reset() {
 }
 
 #[test]
-fn nothing_can_be_left_beside_the_home_or_in_the_times_of_the_inbox() {
+fn nothing_can_be_left_beside_the_home_or_in_the_times_of_what_is_given() {
     in_confining_cells(|cell| {
-        fs::write(cell.inbox().join("work"), "mine").unwrap();
-        let look = format!("stat -c '%x %w' {0}/work; cat {0}/work; ls ..", cell.inbox().display());
+        fs::write(cell.given.join("work"), "mine").unwrap();
+        let look = format!("stat -c '%x %w' {0}/work; cat {0}/work; ls ..", cell.given.display());
         let first = output(cell, &look);
         assert!(first.contains(" -\n"), "a birth time shows: {first}");
         assert_ne!(shell(cell, "echo 1 > ../count || mv ../home ../1").ending, SUCCESS);
@@ -83,7 +83,7 @@ fn another_layout_replaces_the_last() {
         for files in [other_text, layout(&[("Desktop/more.txt", "cat\n")]), vec![]] {
             reset(cell);
             cell.reset_home(&files, &["Empty".into()]).unwrap();
-            assert_eq!(cell.files().unwrap(), files);
+            assert_eq!(cell.changed_files(&files).unwrap(), BTreeMap::new());
         }
         assert!(cell.reset_home(&layout(&[("../out", "")]), &[]).is_err());
     });

@@ -20,6 +20,27 @@ use faultmark_confine::{
 const NOBODY: u32 = 65534;
 const SUCCESS: Ending = Ending::Exited(0);
 
+/// A cell, and a folder of the grader's that it may read, as it would a submission.
+struct Rig<'a> {
+    cell: Cell<'a>,
+    given: PathBuf,
+}
+
+impl<'a> Rig<'a> {
+    fn new(sandbox: &'a Sandbox) -> Self {
+        let given = tempfile::tempdir_in(sandbox.scratch()).unwrap().keep();
+        Rig { cell: sandbox.cell().unwrap(), given }
+    }
+}
+
+impl<'a> std::ops::Deref for Rig<'a> {
+    type Target = Cell<'a>;
+
+    fn deref(&self) -> &Cell<'a> {
+        &self.cell
+    }
+}
+
 fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
@@ -30,20 +51,20 @@ fn confining() -> Vec<Protection> {
     [best].into_iter().chain(also).collect()
 }
 
-fn in_cells(protections: Vec<Protection>, test: impl Fn(&Cell<'_>)) {
+fn in_cells(protections: Vec<Protection>, test: impl Fn(&Rig<'_>)) {
     for protection in protections {
         println!("under {protection:?}");
         // The real janitor is tested with the command line; this one only takes its input.
         let sandbox = Sandbox::new(protection, Command::new("cat")).unwrap();
-        test(&sandbox.cell().unwrap());
+        test(&Rig::new(&sandbox));
     }
 }
 
-fn in_confining_cells(test: impl Fn(&Cell<'_>)) {
+fn in_confining_cells(test: impl Fn(&Rig<'_>)) {
     in_cells(confining(), test);
 }
 
-fn in_all_cells(test: impl Fn(&Cell<'_>)) {
+fn in_all_cells(test: impl Fn(&Rig<'_>)) {
     in_cells([confining(), vec![Protection::LimitsOnly]].concat(), test);
 }
 
@@ -57,33 +78,33 @@ fn layout(files: &[(&str, &str)]) -> Vec<(PathBuf, Vec<u8>)> {
     files.iter().map(|(path, text)| (path.into(), text.as_bytes().to_vec())).collect()
 }
 
-fn shell_with(cell: &Cell<'_>, policy: &Policy, script: &str) -> Finished {
+fn shell_with(cell: &Rig<'_>, policy: &Policy, script: &str) -> Finished {
     let mut command = Command::new("sh");
     command.args(["-c", script]);
-    cell.run(command, policy, b"").unwrap()
+    cell.run(command, &Policy { read: vec![cell.given.clone()], ..policy.clone() }, b"").unwrap()
 }
 
-fn shell(cell: &Cell<'_>, script: &str) -> Finished {
+fn shell(cell: &Rig<'_>, script: &str) -> Finished {
     shell_with(cell, &policy(), script)
 }
 
 /// The output of a script that must succeed.
-fn output(cell: &Cell<'_>, script: &str) -> String {
+fn output(cell: &Rig<'_>, script: &str) -> String {
     let finished = shell(cell, script);
     assert_eq!(finished.ending, SUCCESS, "{script}: {}", finished.output.text());
     finished.output.text()
 }
 
-/// Puts probe.cpp's program in the inbox, and returns its path.
-fn probe(cell: &Cell<'_>) -> String {
+/// Puts probe.cpp's program in the given folder, and returns its path.
+fn probe(cell: &Rig<'_>) -> String {
     static PROGRAM: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let sandbox = Sandbox::new(Protection::LimitsOnly, Command::new("cat")).unwrap();
-        let cell = sandbox.cell().unwrap();
+        let cell = Rig::new(&sandbox);
         cell.reset_home(&layout(&[("probe.cpp", include_str!("probe.cpp"))]), &[]).unwrap();
         output(&cell, "c++ -pthread probe.cpp -o probe");
         fs::read(cell.home().join("probe")).unwrap()
     });
-    let path = cell.inbox().join("probe");
+    let path = cell.given.join("probe");
     fs::write(&path, &*PROGRAM).unwrap();
     set_mode(&path, 0o700);
     path.display().to_string()

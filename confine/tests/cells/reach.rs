@@ -22,12 +22,12 @@ fn a_makefile_can_build_and_run_programs_and_scripts() {
 fn private_files_are_neither_read_nor_changed() {
     for protection in confining() {
         let sandbox = Sandbox::new(protection, Command::new("cat")).unwrap();
-        let (cell, neighbour) = (sandbox.cell().unwrap(), sandbox.cell().unwrap());
+        let (cell, neighbour) = (Rig::new(&sandbox), Rig::new(&sandbox));
         let folder = tempfile::tempdir().unwrap();
         set_mode(folder.path(), 0o755);
         sandbox.keep_private(folder.path()).unwrap();
         let probe = probe(&cell);
-        for folder in [folder.path(), neighbour.home(), neighbour.inbox()] {
+        for folder in [folder.path(), neighbour.home()] {
             let secret = folder.join("secret");
             fs::write(&secret, "answers").unwrap();
             let state = || {
@@ -48,7 +48,7 @@ fn private_files_are_neither_read_nor_changed() {
             );
             let said = shell(&cell, &attempts).output.text();
             assert!(!said.contains("answers") && !said.lines().any(|line| line == "secret"));
-            assert_eq!(cell.files().unwrap(), []);
+            assert_eq!(cell.changed_files(&[]).unwrap(), [].into());
             cell.reset_home(&[], &[]).unwrap();
             assert_eq!(state(), before, "{protection:?}: {said}");
         }
@@ -56,9 +56,9 @@ fn private_files_are_neither_read_nor_changed() {
 }
 
 #[test]
-fn the_inbox_is_read_only() {
+fn what_is_given_is_read_only() {
     in_confining_cells(|cell| {
-        let (probe, file) = (probe(cell), cell.inbox().join("work"));
+        let (probe, file) = (probe(cell), cell.given.join("work"));
         fs::write(&file, "mine").unwrap();
         set_mode(&file, 0o666);
         let path = file.display();
@@ -76,7 +76,7 @@ fn other_processes_and_the_network_are_out_of_reach() {
     let pid = bystander.id();
     let attempts = [connect, format!("signal {pid}"), format!("read /proc/{pid}/environ")];
     let lasting = [format!("trace {pid}"), format!("renice {pid}"), "share".into()];
-    let ends = |attempts: &[String], cell: &Cell<'_>, status| {
+    let ends = |attempts: &[String], cell: &Rig<'_>, status| {
         for attempt in attempts {
             let ending = shell(cell, &format!("{} {attempt}", probe(cell))).ending;
             assert_eq!(ending, Ending::Exited(status), "{attempt}");
@@ -105,7 +105,6 @@ fn a_link_planted_as_the_program_runs_nothing_private() {
     fs::copy("/bin/sh", &private).unwrap();
     in_confining_cells(|cell| {
         output(cell, &format!("ln -s {} program", private.display()));
-        assert!(cell.make_executable(Path::new("program")).is_err());
         assert!(cell.run(Command::new("./program"), &policy(), b"").is_err());
         assert_eq!(cell.run(Command::new(&private), &policy(), b"").unwrap().ending, SUCCESS);
     });
