@@ -53,6 +53,24 @@ def test_values_keep_their_kind(value):
     assert zoo.echo(value) is value
 
 
+def made_up(rng, depth, containers):
+    """A value whose containers may recur."""
+    if depth == 0:
+        return rng.choice(
+            [*VALUES[:14], *containers, rng.random(), rng.getrandbits(70), None, True]
+        )
+    items = [made_up(rng, rng.randrange(depth), containers) for _ in range(rng.randrange(4))]
+    containers.append(rng.choice([items, dict(enumerate(items)), collections.deque(items)]))
+    return rng.choice([containers[-1], tuple(items)])
+
+
+def test_made_up_values_come_back_equal():
+    rng = random.Random(7)
+    for _ in range(30):
+        value = made_up(rng, 5, [])
+        assert zoo.twin(value) == value
+
+
 def test_containers_keep_their_identity():
     items, found = [], {}
     zoo.fill(items, into=found)
@@ -298,13 +316,13 @@ def test_seeding():
 
 
 def test_threads(pen):
-    pen.size = 100
-    threads = [threading.Thread(target=pen.add, args=(n,)) for n in range(8)]
+    pen.size = 300
+    threads = [threading.Thread(target=pen.add, args=(n,)) for n in range(300)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
-    assert sorted(pen) == list(range(8))
+    assert sorted(pen) == list(range(300))
 
 
 def test_approx():

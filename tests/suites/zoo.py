@@ -2,6 +2,7 @@
 
 import abc
 import collections
+import copy
 import dataclasses
 import enum
 import functools
@@ -160,6 +161,10 @@ def echo(value):
 
 def clone(value):
     return type(value)(value)
+
+
+def twin(value):
+    return copy.deepcopy(value)
 
 
 def boxed(value):

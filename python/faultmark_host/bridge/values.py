@@ -28,7 +28,8 @@ _MOST_FRAMES = 7_500
 
 
 def other(kind: str, label: str, parts: list[Any], plain: Any = None) -> dict[str, Any]:
-    return {"other": {"kind": kind, "label": label, "parts": parts, "plain": plain}}
+    body = {"kind": kind, "label": label, "parts": parts}
+    return {"other": body if plain is None else {**body, "plain": plain}}
 
 
 class Encoder:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
+from time import sleep
 from types import ModuleType
 from typing import Any
 
@@ -14,6 +16,8 @@ from ..failures import shorten, show
 from .surroundings import Patches
 
 CALLS_SHOWN = 6
+# A new thread waits, for up to so many milliseconds, while this many others are in a call.
+CROWD, LONGEST_WAIT = 8, 1000
 # These are made by an assertion, and say nothing of how the object got there.
 _UNREPORTED = (".__repr__", ".__hash__", ".__eq__", ".__ne__")
 
@@ -25,12 +29,27 @@ class Caller(Peer):
         self.patches = Patches(helpers)
         super().__init__(channel, self.patches.resolve)
         self.objects.replaced = self.patches.replaced
+        self._pace_threads()
         # Set once the callee has hung or died, and its objects with it.
         self.stopped: Stopped | None = None
         # What reports call each task.
         self.names: dict[str, str] = {}
         self._latest: deque[tuple[str, list[Any], Mapping[str, Any], Any, bool]]
         self._latest = deque(maxlen=CALLS_SHOWN)
+        self._calling: set[int] = set()
+
+    def _pace_threads(self) -> None:
+        """Calls are slower here, so threads that would soon end pile up against the run's limit."""
+        start = threading.Thread.start
+
+        def paced(thread: threading.Thread) -> None:
+            for _ in range(LONGEST_WAIT):
+                if len(self._calling) < CROWD:
+                    break
+                sleep(0.001)
+            start(thread)
+
+        type.__setattr__(threading.Thread, "start", paced)
 
     def seed(self, seed: int) -> None:
         seeding.start(seed, lambda chosen: self.channel.send({"reseed": chosen}))
@@ -49,6 +68,7 @@ class Caller(Peer):
         if self.stopped:
             raise self.stopped
         before = [each.copy() if type(each) in (list, dict, set) else each for each in args]
+        self._calling.add(threading.get_ident())
         try:
             returned = super().call(name, args, kwargs, replaced)
         except BaseException as error:
@@ -56,6 +76,8 @@ class Caller(Peer):
                 self.stopped = error
             self._latest.append((name, before, kwargs or {}, error, True))
             raise
+        finally:
+            self._calling.discard(threading.get_ident())
         is_lookup = name == ".__getattr__" and callable(returned)
         if not (name in _UNREPORTED or is_lookup or issubclass(type(returned), ModuleType)):
             self._latest.append((name, before, kwargs or {}, returned, False))

@@ -11,10 +11,10 @@ from types import FrameType
 from typing import Any
 
 from .. import failures, process, seeding, text
-from ..bridge import Channel
+from ..bridge import Channel, raised_remotely
 from . import frameworks
 from .callee import Callee
-from .caller import Caller
+from .caller import Caller, told
 from .sources import Folder, Statement
 from .surroundings import PATCHABLE, Function
 
@@ -135,6 +135,8 @@ class _Reporter:
         if (error := caller.blame(outcome.error)) is not None:
             error = self._folder.root_cause(error)
             failure = {**caller.account(), **failures.describe(error, self._folder.path)}
+            if raised_remotely(error) and failure.get("got") == told(error):
+                failure["message"] = ""
         is_skipped = outcome.is_skipped and not failure
         self._send(failure, [f"{self._name} was skipped, so it earns nothing."] * is_skipped)
         if caller.stopped:

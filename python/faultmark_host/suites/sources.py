@@ -59,7 +59,7 @@ class File:
                 continue
             code = compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)
             flags |= code.co_flags & __future__.annotations.compiler_flag
-            yield Statement(f"{name}:{node.lineno}:{index}", path, node.lineno, code)
+            yield Statement(f"line {node.lineno} of {name}", path, node.lineno, code)
 
 
 def _split(node: ast.stmt) -> list[ast.stmt]:
