@@ -42,7 +42,7 @@ struct Counts {
     marked: usize,
     hundredths: u64,
     unmarked: usize,
-    has_code: bool,
+    has_checks: bool,
     correct: usize,
     has_test: bool,
     valid: usize,
@@ -136,7 +136,7 @@ impl Counts {
             self.marked += 1;
             self.hundredths += (task.score * 100.0).round() as u64;
         }
-        self.has_code |= task.implementation_points.is_some();
+        self.has_checks |= !task.checks.is_empty();
         self.correct += usize::from(task.implementation == Implementation::Correct);
         self.has_test |= task.test_points.is_some();
         self.valid += usize::from(task.test == Validity::Valid);
