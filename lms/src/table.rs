@@ -183,7 +183,7 @@ pub struct Editor<'a, W> {
 
 impl<W: Write> Editor<'_, W> {
     /// Replaces the cells in the given columns.
-    pub fn set(&mut self, row: &Row, cells: &[(usize, &str)]) -> io::Result<()> {
+    pub fn set(&mut self, row: &Row, cells: &[(usize, impl AsRef<str>)]) -> io::Result<()> {
         let width = cells.iter().map(|(column, _)| column + 1).max().unwrap_or(0);
         for column in 0..width {
             let span = row.spans.get(column).cloned().unwrap_or(row.end()..row.end());
@@ -194,7 +194,7 @@ impl<W: Write> Editor<'_, W> {
             if let Some((_, text)) = cells.iter().find(|(at, _)| *at == column) {
                 let was_quoted = self.table.text[span.clone()].starts_with('"');
                 self.cut(span)?;
-                self.write_cell(text, was_quoted)?;
+                self.write_cell(text.as_ref(), was_quoted)?;
             }
         }
         Ok(())
@@ -206,7 +206,7 @@ impl<W: Write> Editor<'_, W> {
     }
 
     /// Adds a row at the end, with the other columns empty.
-    pub fn append(&mut self, cells: &[(usize, &str)]) -> io::Result<()> {
+    pub fn append(&mut self, cells: &[(usize, impl AsRef<str>)]) -> io::Result<()> {
         let end = self.table.text.trim_end_matches(['\r', '\n']).len();
         self.cut(end..end)?;
         self.out.write_all(self.table.line_end().as_bytes())?;
@@ -215,7 +215,7 @@ impl<W: Write> Editor<'_, W> {
                 self.out.write_all(&[self.table.separator])?;
             }
             if let Some((_, text)) = cells.iter().find(|(at, _)| *at == column) {
-                self.write_cell(text, false)?;
+                self.write_cell(text.as_ref(), false)?;
             }
         }
         Ok(())

@@ -143,7 +143,7 @@ fn cases(student: &str, task: &TaskResult) -> Vec<Case> {
         let outcome = match status {
             FaultStatus::Caught | FaultStatus::Crashed => None,
             FaultStatus::Missed => Some((FAILURE, format!("missed: {}", hint()))),
-            FaultStatus::NotRun => Some((SKIPPED, "not run".into())),
+            FaultStatus::NotRun => continue,
         };
         add("faults", fault, outcome.into_iter().collect());
     }

@@ -1,12 +1,12 @@
 //! marks.csv: a row for each thing that a person must mark. The TA's cells are never changed.
 
+use super::question::{Question, key, subject};
 use super::{Record, Store, read};
+use crate::marks;
 use crate::result::Review;
-use crate::{files, marks};
 use anyhow::{Context, Result, bail, ensure};
 use faultmark_lms::table::{self, Row, Table};
-use indexmap::IndexMap;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 pub const FILE: &str = "marks.csv";
@@ -17,8 +17,6 @@ const HEADER: [&str; 11] = [
 const REQUIRED: [&str; 6] = ["student", "task", "points", "comment", "flag", "key"];
 const CHANGED: &str = "CHANGED since it was marked: check the points, then clear this cell";
 const WITHDRAWN: &str = "no longer asked for, and not counted";
-/// In characters. The report has the whole text.
-const EXCERPT: usize = 300;
 
 /// The file as the TA last saved it.
 pub struct Sheet {
@@ -26,7 +24,7 @@ pub struct Sheet {
     digest: Option<blake3::Hash>,
     table: Table,
     columns: HashMap<&'static str, usize>,
-    /// By the first half of the key.
+    /// By subject.
     marks: HashMap<String, Mark>,
 }
 
@@ -41,31 +39,8 @@ struct Mark {
     flagged: bool,
 }
 
-/// The cells that Faultmark writes for each review, by the first half of its key.
-#[derive(Default)]
-pub struct Questions(IndexMap<String, [String; 8]>);
-
-const OURS: [&str; 8] = ["key", "student", "name", "task", "item", "max", "question", "answer"];
-
-/// Names a review, and then the work that it is of. A spreadsheet may rewrite an id such as `007`,
-/// and leaves this alone.
-fn key(record: &Record, task: &str, review: &Review) -> String {
-    let subject = files::digest([(&record.result.student, task), (&review.id, "")]).to_hex();
-    let work = files::digest([(&record.intake.files, review.max.to_string())]).to_hex();
-    format!("k{}-{}", &subject[..16], &work[..8])
-}
-
-fn subject(key: &str) -> String {
-    key.split('-').next().unwrap_or(key).to_lowercase()
-}
-
-fn excerpt(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let mut letters =
-        words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
-    let start: String = letters.by_ref().take(EXCERPT).collect();
-    format!("{}{}", start.trim_end(), if letters.next().is_some() { "…" } else { "" })
-}
+/// By subject, each review's key and its student's place in the class.
+type Asked = HashMap<String, (String, usize)>;
 
 fn refuse(faults: Vec<String>) -> Result<()> {
     ensure!(faults.is_empty(), "{}\nCorrect it and run the same command again.", faults.join("\n"));
@@ -99,10 +74,7 @@ impl Sheet {
     }
 
     /// Places cells by their headings, passing over the columns that the TA has deleted.
-    fn place<'a>(
-        &self,
-        cells: impl IntoIterator<Item = (&'a str, &'a str)>,
-    ) -> Vec<(usize, &'a str)> {
+    fn place<T>(&self, cells: impl IntoIterator<Item = (&'static str, T)>) -> Vec<(usize, T)> {
         cells
             .into_iter()
             .filter_map(|(name, text)| Some((*self.columns.get(name)?, text)))
@@ -160,83 +132,70 @@ impl Sheet {
     }
 
     /// Lists what there is to mark, and refuses marks that cannot be right.
-    pub fn check(&self, store: &Store, students: &[String]) -> Result<Questions> {
-        let (mut questions, mut faults) = (Questions::default(), Vec::new());
-        for record in store.records(students) {
+    fn check(&self, store: &Store, students: &[String]) -> Result<Asked> {
+        let (mut asked, mut faults) = (Asked::new(), Vec::new());
+        for (place, record) in store.records(students).enumerate() {
             let record = record?;
-            let (student, name) = (&record.result.student, &record.result.name);
-            let tasks = record.result.tasks.iter();
-            for (task, review) in
-                tasks.flat_map(|task| task.reviews.iter().map(move |it| (&task.id, it)))
+            let (student, tasks) = (&record.result.student, &record.result.tasks);
+            for Question { key, task, review: Review { id, max, .. }, .. } in Question::all(&record)
             {
-                let (key, item, max) = (key(&record, task, review), &review.id, review.max);
                 if let Some(mark) = self.marks.get(&subject(&key)) {
                     // A spreadsheet may garble these cells, but not into another row's.
                     let is_misplaced = (mark.student != *student
                         && students.binary_search(&mark.student).is_ok())
-                        || (mark.task != *task
-                            && record.result.tasks.iter().any(|other| other.id == mark.task));
+                        || (mark.task != task && tasks.iter().any(|other| other.id == mark.task));
                     let fault = match mark.points {
                         _ if is_misplaced => Some(format!(
                             "its key is that of {student}'s {task}; sort and copy only whole rows"
                         )),
-                        Some(points) if points > max && mark.counts(&key) => Some(format!(
-                            "{points} is above the maximum of {max} for {student}'s {task} ({item})"
+                        Some(points) if points > *max && mark.counts(&key) => Some(format!(
+                            "{points} is above the maximum of {max} for {student}'s {task} ({id})"
                         )),
                         _ => None,
                     };
                     faults.extend(fault.map(|fault| format!("row {}: {fault}", mark.row)));
                 }
-                let answer = match &review.files[..] {
-                    [] => excerpt(&review.answer),
-                    files => excerpt(&format!("See {}. {}", files.join(", "), review.answer)),
-                };
-                let (max, question) = (max.to_string(), excerpt(&review.prompt));
-                let cells = [
-                    key,
-                    student.clone(),
-                    name.clone(),
-                    task.clone(),
-                    item.clone(),
-                    max,
-                    question,
-                    answer,
-                ];
-                questions.0.insert(subject(&cells[0]), cells);
+                asked.insert(subject(&key), (key, place));
             }
         }
         refuse(faults).with_context(|| format!("cannot use {}", self.path.display()))?;
-        Ok(questions)
+        Ok(asked)
     }
 
     /// Brings the rows up to date, flags the marks that no longer count, and adds the new rows.
-    pub fn write(&self, store: &Store, questions: Questions) -> Result<()> {
-        let mut listed = vec![false; questions.0.len()];
+    pub fn write(&self, store: &Store, students: &[String]) -> Result<()> {
+        let (asked, mut listed) = (self.check(store, students)?, HashSet::new());
         self.edit(store, |editor| {
             for row in self.table.rows() {
-                let (key, flag) = (self.cell(&row, "key"), self.cell(&row, "flag"));
-                let Some((index, subject, cells)) = questions.0.get_full(&subject(key)) else {
+                let (old_key, flag) = (self.cell(&row, "key"), self.cell(&row, "flag"));
+                let Some((subject, (key, place))) = asked.get_key_value(&subject(old_key)) else {
                     if self.is_spare(&row) {
                         editor.remove(&row)?;
-                    } else if flag.is_empty() && !key.is_empty() {
+                    } else if flag.is_empty() && !old_key.is_empty() {
                         editor.set(&row, &self.place([("flag", WITHDRAWN)]))?;
                     }
                     continue;
                 };
-                listed[index] = true;
+                listed.insert(key);
                 let mut changes = Vec::new();
-                if !key.eq_ignore_ascii_case(&cells[0]) {
-                    changes.extend(ours(cells));
+                if !old_key.eq_ignore_ascii_case(key) {
+                    let record = store.whole_record(&students[*place])?;
+                    let question = Question::all(&record).find(|question| question.key == *key);
+                    changes.extend(question.iter().flat_map(Question::cells));
                 }
-                if self.marks.get(subject).is_some_and(|mark| !mark.counts(&cells[0])) {
-                    changes.push(("flag", CHANGED));
+                if self.marks.get(subject).is_some_and(|mark| !mark.counts(key)) {
+                    changes.push(("flag", CHANGED.into()));
                 } else if [CHANGED, WITHDRAWN].contains(&flag) {
-                    changes.push(("flag", ""));
+                    changes.push(("flag", String::new()));
                 }
                 editor.set(&row, &self.place(changes))?;
             }
-            for (cells, _) in questions.0.values().zip(listed).filter(|(_, listed)| !listed) {
-                editor.append(&self.place(ours(cells)))?;
+            let unlisted = asked.values().filter(|(key, _)| !listed.contains(key));
+            for place in unlisted.map(|(_, place)| *place).collect::<BTreeSet<_>>() {
+                let record = store.whole_record(&students[place])?;
+                for question in Question::all(&record).filter(|it| !listed.contains(&it.key)) {
+                    editor.append(&self.place(question.cells()))?;
+                }
             }
             Ok(())
         })
@@ -265,10 +224,6 @@ impl Sheet {
             Ok(())
         })
     }
-}
-
-fn ours(cells: &[String; 8]) -> impl Iterator<Item = (&str, &str)> {
-    OURS.into_iter().zip(cells.iter().map(String::as_str))
 }
 
 impl Mark {

@@ -7,6 +7,7 @@ mod changes;
 mod gradebook;
 mod marks;
 mod publish;
+mod question;
 mod record;
 mod run;
 mod summary;

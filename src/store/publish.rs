@@ -30,7 +30,7 @@ impl Store {
     pub fn publish(&self, run: &Run) -> Result<Summary> {
         let students = self.students()?;
         let sheet = Sheet::read(self)?;
-        sheet.write(self, sheet.check(self, &students)?)?;
+        sheet.write(self, &students)?;
 
         let mut summary = Summary { root: self.root.clone(), ..Summary::default() };
         let (mut changes, mut grades) = (Changes::read(self)?, Vec::new());
@@ -67,7 +67,8 @@ impl Store {
         if summary.not_graded > 0 {
             report.notice(format!("Files not graded: {}. See {NOT_GRADED}.", summary.not_graded));
         }
-        self.write(INDEX, report.render()?)?;
+        let page = report.render()?;
+        self.stream(INDEX, |out| Ok(out.write_all(page.as_bytes())?))?;
         summary.moves = changes.write(self)?;
         self.finish(run)?;
         Ok(summary)

@@ -117,11 +117,13 @@ impl Store {
 
     /// Reads one result at a time, so that memory does not grow with the class.
     pub fn records(&self, students: &[String]) -> impl Iterator<Item = Result<Record>> {
-        students.iter().map(|student| {
-            self.record(student)?.with_context(|| {
-                let folder = self.root.join(folder(student));
-                format!("{} holds no whole result; delete it and grade again", folder.display())
-            })
+        students.iter().map(|student| self.whole_record(student))
+    }
+
+    pub(super) fn whole_record(&self, student: &str) -> Result<Record> {
+        self.record(student)?.with_context(|| {
+            let folder = self.root.join(folder(student));
+            format!("{} holds no whole result; delete it and grade again", folder.display())
         })
     }
 
