@@ -265,7 +265,8 @@ fn a_module_loses_only_what_its_broken_statements_define() {
 fn a_hang_costs_only_the_statement_or_the_test_that_hangs() {
     let course = tempfile::tempdir().unwrap();
     copy_tree(repo("examples/bank"), &course);
-    let limits = "[limits]\ntest_seconds = 0.3\ncall_seconds = 0.3\n[[task]]";
+    let limits =
+        "[limits]\ntest_seconds = 0.3\ncall_seconds = 0.3\nown_code_seconds = 0.5\n[[task]]";
     let manifest = course.path().join("graders/bank.toml");
     write(&manifest, read(&manifest).replace("[[task]]", limits));
     let code =
