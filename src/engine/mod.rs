@@ -1,5 +1,6 @@
 //! Grades submissions: plans their runs, and hands the facts to the verdict rules.
 
+mod attempted;
 mod checks;
 mod course;
 mod essay;

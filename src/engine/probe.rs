@@ -66,7 +66,7 @@ impl Worker<'_> {
                 );
             }
             notes.push(format!(
-                "In {file}, the top-level statement at {statement} {stop}, so it was left out."
+                "The top-level statement at {statement} {stop}, so it was left out."
             ));
             source.skip.push(statement);
         }

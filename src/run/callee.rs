@@ -142,7 +142,7 @@ impl<'a> Callee<'a> {
         self.open_calls -= 1;
         match answer {
             Ok(Message::Returns(returns)) if returns.values.len() <= count => return Ok(returns),
-            Err(stop @ Stop::Exhausted(_)) => self.give_up(stop)?,
+            Err(stop @ Stop::Exhausted) => self.give_up(stop)?,
             _ => self.give_up(Stop::Garbled)?,
         };
         self.batching = false;
@@ -190,7 +190,7 @@ impl<'a> Callee<'a> {
     }
 
     fn request(&mut self, message: &Message) -> Result<()> {
-        let exhausted = matches!(self.stop, Some(Stop::Exhausted(_)));
+        let exhausted = matches!(self.stop, Some(Stop::Exhausted));
         if self.process.is_none() && self.open_calls == 0 && self.starts < MOST_STARTS && !exhausted
         {
             self.process = Some(self.start()?);
@@ -224,7 +224,7 @@ impl<'a> Callee<'a> {
 
     fn receive(&mut self) -> Result<Result<Message, Stop>> {
         let series =
-            if self.is_catalogue() { self.allowance.test } else { self.allowance.own_code };
+            if self.is_catalogue() { self.allowance.test * 2 } else { self.allowance.own_code };
         let time =
             Time { step: self.allowance.call, series: Some(series.max(self.allowance.call * 2)) };
         let Some(process) = &mut self.process else {

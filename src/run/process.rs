@@ -23,10 +23,10 @@ const NOT_SEALED: i32 = 126;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     Ended(Ending),
-    /// It used up this much time, computing or waiting, in one step.
-    Slow(Limit, Duration),
-    /// It used up this much time over many steps.
-    Exhausted(Duration),
+    /// It used up its time, computing or waiting, in one step.
+    Slow(Limit),
+    /// It used up its time over many steps.
+    Exhausted,
     Garbled,
 }
 
@@ -177,13 +177,13 @@ impl Process {
     ) -> Option<Stop> {
         self.next_look = Instant::now() + LOOK_EVERY;
         match self.step.check(cell, &hosts::limits(allowance, time.step), holding) {
-            Some(limit @ (Limit::Cpu | Limit::Waiting)) => Some(Stop::Slow(limit, time.step)),
+            Some(limit @ (Limit::Cpu | Limit::Waiting)) => Some(Stop::Slow(limit)),
             Some(limit) => Some(Stop::Ended(Ending::Exceeded(limit))),
             None => {
                 let series = time.series?;
                 self.series
                     .check(cell, &hosts::limits(allowance, series), holding)
-                    .map(|_| Stop::Exhausted(series))
+                    .map(|_| Stop::Exhausted)
             }
         }
     }
@@ -232,7 +232,7 @@ impl Drop for Process {
 
 impl Stop {
     pub fn is_timeout(self) -> bool {
-        matches!(self, Stop::Slow(..) | Stop::Exhausted(_))
+        matches!(self, Stop::Slow(..) | Stop::Exhausted)
     }
 }
 
@@ -241,21 +241,9 @@ impl fmt::Display for Stop {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Stop::Ended(ending) => ending.fmt(out),
-            Stop::Slow(Limit::Waiting, _) => out.write_str("slept or waited past its time limit"),
-            Stop::Slow(_, time) => {
-                write!(
-                    out,
-                    "ran past its time limit of {:.1} s, as an endless loop would",
-                    time.as_secs_f64()
-                )
-            }
-            Stop::Exhausted(time) => {
-                write!(
-                    out,
-                    "ran past its time limit of {:.1} s for all calls together",
-                    time.as_secs_f64()
-                )
-            }
+            Stop::Slow(Limit::Waiting) => out.write_str("slept or waited past its time limit"),
+            Stop::Slow(_) => out.write_str("ran past its time limit, as an endless loop would"),
+            Stop::Exhausted => out.write_str("ran past its time limit for all calls together"),
             Stop::Garbled => out.write_str("closed or garbled its connection to the grader"),
         }
     }

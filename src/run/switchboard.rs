@@ -20,6 +20,9 @@ const DEEPEST: usize = 600;
 /// The CPU time that a test gets to say where it was, once its time is up.
 const LAST_WORDS: Duration = Duration::from_millis(250);
 
+/// About what one call to the other process costs a Python test, which is not the student's doing.
+const ROUND_TRIP: Duration = Duration::from_micros(20);
+
 pub struct Plan<'a> {
     pub task: Option<&'a Task>,
     pub target: Target<'a>,
@@ -71,6 +74,8 @@ pub struct Run<'a> {
     stream_seed: u64,
     streams: BTreeMap<String, Stream>,
     pub transcript: Transcript,
+    /// Calls relayed since the last `Begin`.
+    round_trips: u32,
     /// Whether the callee has drawn on its generator.
     random: bool,
     /// The call on which a variant hung or died. That ends the run.
@@ -92,6 +97,7 @@ impl<'a> Run<'a> {
             stream_seed: plan.seed,
             streams: BTreeMap::new(),
             transcript: Transcript::default(),
+            round_trips: 0,
             random: false,
             fatal_call: None,
             plan,
@@ -106,6 +112,7 @@ impl<'a> Run<'a> {
             Ok(Message::Begin(name)) => {
                 self.caller.begin_step();
                 self.callee.begin_series();
+                self.round_trips = 0;
                 Event::Begin(name)
             }
             Ok(Message::End(end)) => Event::End(end),
@@ -170,8 +177,9 @@ impl<'a> Run<'a> {
     }
 
     fn attend(&mut self, depth: usize) -> Result<Message, Halt> {
-        let time = Time { step: self.plan.caller_time, series: None };
         loop {
+            let refund = (ROUND_TRIP * self.round_trips).min(self.plan.caller_time * 2);
+            let time = Time { step: self.plan.caller_time + refund, series: None };
             match self
                 .caller
                 .receive(&self.site.cell, &self.plan.allowance, time)?
@@ -196,6 +204,7 @@ impl<'a> Run<'a> {
 
     fn relay(&mut self, mut call: Call, depth: usize) -> Result<(), Halt> {
         call.seed = None;
+        self.round_trips += 1;
         self.settle(&call.name, 0);
         let recorded = self.records(&call.name);
         let expected = self.guide(recorded).first();
@@ -205,7 +214,7 @@ impl<'a> Run<'a> {
         self.random |= reply.random;
         match self.callee.stop {
             // The caller made too many calls, and no one of them is to blame.
-            Some(stop @ Stop::Exhausted(_)) if self.callee.is_catalogue() => {
+            Some(stop @ Stop::Exhausted) if self.callee.is_catalogue() => {
                 return Err(Halt::Stopped(stop));
             }
             Some(stop) if self.callee.is_catalogue() && self.fatal_call.is_none() => {

@@ -1,6 +1,6 @@
 //! Turns the facts of runs into verdicts, by sequential tests that stop as early as they can.
 
-use crate::result::{CheckResult, FaultStatus, Implementation, Validity};
+use crate::result::{CheckResult, FaultStatus, Implementation, OwnCode, TaskResult, Validity};
 use faultmark_kit::protocol::Cause;
 
 /// Validity weighs a test that fails correct code this often against one that fails it half the time.
@@ -118,8 +118,30 @@ impl FaultTrial {
     }
 }
 
-/// The verdict on all of a task's tests. Only the bad tests of a suite are set aside.
-pub fn suite_validity(tests: &[Validity], all_caught: bool) -> Validity {
+/// Gives the verdict on all of a task's tests, once everything else about the task is known.
+pub fn settle_tests(task: &mut TaskResult) {
+    // A test that correct code of the student's own passes in time may be slow only by the grader's doing.
+    let is_sound =
+        task.implementation == Implementation::Correct && task.own_code == OwnCode::Passes;
+    for test in task.tests.iter_mut().filter(|test| is_sound && test.validity != Validity::Valid) {
+        if let Some(failure) = test.failure.as_mut().filter(|failure| failure.cause == Cause::Hung)
+        {
+            failure.message = format!(
+                "{} passes on the student's own correct code, but ran out of time on the reference.",
+                test.name
+            );
+            (test.validity, failure.cause) = (Validity::NeedsReview, Cause::Unclear);
+        }
+    }
+    let verdicts: Vec<_> = task.tests.iter().map(|test| test.validity).collect();
+    task.test = suite_validity(
+        &verdicts,
+        task.faults.values().all(|status| *status == FaultStatus::Caught),
+    );
+}
+
+/// Only the bad tests of a suite are set aside.
+fn suite_validity(tests: &[Validity], all_caught: bool) -> Validity {
     if all_caught && tests.contains(&Validity::Valid) {
         return Validity::Valid;
     }

@@ -171,3 +171,36 @@ fn an_unclear_check_never_passes_and_never_hides_a_failure() {
     assert_eq!(verdict(&[None, Some(Cause::Unclear)]), Implementation::NeedsReview);
     assert_eq!(verdict(&[Some(Cause::Unclear), Some(Cause::Assertion)]), Implementation::Wrong);
 }
+
+#[test]
+fn a_test_that_is_slow_only_on_the_reference_goes_to_a_person() {
+    use {Implementation::*, OwnCode::*, Validity::*};
+    for (implementation, own_code, validity, cause, verdict) in [
+        (Correct, Passes, Invalid, Cause::Hung, Validity::NeedsReview),
+        (Wrong, Passes, Invalid, Cause::Hung, Invalid),
+        (Correct, Fails, Invalid, Cause::Hung, Invalid),
+        (Correct, Passes, Invalid, Cause::Assertion, Invalid),
+        (Correct, Passes, Valid, Cause::Hung, Valid),
+    ] {
+        let test = crate::result::TestResult {
+            validity,
+            failure: Some(Failure::new(cause, "")),
+            ..Default::default()
+        };
+        let mut task =
+            TaskResult { implementation, own_code, tests: vec![test], ..Default::default() };
+        settle_tests(&mut task);
+        assert_eq!(task.test, verdict);
+    }
+    for (status, verdict) in [(Caught, Valid), (Missed, Validity::NeedsReview)] {
+        let tests = [Valid, Validity::NeedsReview]
+            .map(|validity| crate::result::TestResult { validity, ..Default::default() });
+        let mut task = TaskResult {
+            tests: tests.into(),
+            faults: [(String::new(), status)].into(),
+            ..Default::default()
+        };
+        settle_tests(&mut task);
+        assert_eq!(task.test, verdict);
+    }
+}
