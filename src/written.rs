@@ -60,7 +60,7 @@ fn questions(manifest: &Manifest) -> impl Iterator<Item = (&str, &Question)> {
         .tasks
         .iter()
         .filter_map(|task| task.written.as_ref())
-        .filter(|written| written.is_answers_file());
+        .filter(|written| written.is_answers_file() && written.max() > 0.0);
     tasks.flat_map(|written| {
         written.questions.iter().map(|question| (written.file.0.as_str(), question))
     })

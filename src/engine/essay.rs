@@ -55,7 +55,7 @@ impl Worker<'_> {
             _ => self.answers(submission, &located, written),
         };
         let is_blank = |evidence: &Evidence| evidence.text.is_empty() && evidence.files.is_empty();
-        if evidence.iter().all(is_blank) && task.role != Role::Graded {
+        if evidence.iter().all(is_blank) && (task.role != Role::Graded || task.max() == 0.0) {
             return Ok(None);
         }
         let mut result = TaskResult {
