@@ -264,10 +264,20 @@ impl Call {
 
 impl Display for Call {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let positional = (!self.args.is_empty()).then(|| Arguments(&self.args).to_string());
+        let (name, args) = match (self.name.as_str(), &self.args[..]) {
+            (".__getattr__", [target, Value::Str(member)]) => {
+                return out.write_str(&shorten(format!("{target}.{member}"), SHOWN));
+            }
+            (".__call__", [target, rest @ ..]) => (target.to_string(), rest),
+            (name, [target, rest @ ..]) if name.starts_with('.') => {
+                (format!("{target}{name}"), rest)
+            }
+            (name, args) => (name.into(), args),
+        };
+        let positional = (!args.is_empty()).then(|| Arguments(args).to_string());
         let named = self.kwargs.iter().map(|(name, value)| format!("{name}={value}"));
         let arguments: Vec<_> = positional.into_iter().chain(named).collect();
-        write!(out, "{}({})", shorten(&self.name, SHOWN), shorten(arguments.join(", "), SHOWN))
+        write!(out, "{}({})", shorten(name, SHOWN), shorten(arguments.join(", "), SHOWN))
     }
 }
 

@@ -17,7 +17,6 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use faultmark_confine::Protection;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 const FALLS_SHORT: u8 = 1;
@@ -80,9 +79,7 @@ fn dispatch() -> Result<ExitCode> {
     let mut args = std::env::args_os().skip(1);
     match args.next().as_ref().and_then(|first| first.to_str()) {
         Some(engine::JANITOR) => faultmark_confine::janitor_main(),
-        Some(hosts::native::COMMAND) => {
-            hosts::native::main(args.next().map(PathBuf::from).as_deref())?
-        }
+        Some(hosts::native::COMMAND) => hosts::native::main()?,
         _ => return Command::parse().run(),
     }
     Ok(ExitCode::SUCCESS)

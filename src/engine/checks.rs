@@ -4,8 +4,9 @@ use super::Worker;
 use super::suite::{Attempt, Outcome};
 use crate::manifest::Task;
 use crate::result::CheckResult;
-use crate::run::{Event, Plan, Recording, Run, Target, Transcript};
+use crate::run::{Event, Plan, Recording, Run, Stop, Target, Transcript};
 use anyhow::{Result, bail};
+use faultmark_confine::{Ending, Limit};
 use faultmark_kit::protocol::{Cause, Failure, Job};
 use faultmark_kit::random::mix_name;
 
@@ -50,7 +51,11 @@ impl Worker<'_> {
                 {
                     break end;
                 }
-                Event::Stopped(stop, mut end) if run.callee_is_catalogue() && stop.is_timeout() => {
+                // The two share a home, so the checks may be the first to be seen with a full one.
+                Event::Stopped(stop, mut end)
+                    if run.callee_is_catalogue() && stop.is_timeout()
+                        || stop == Stop::Ended(Ending::Exceeded(Limit::Disk)) =>
+                {
                     end.failure = Some(Failure::new(Cause::Callee, format!("it {stop}")));
                     break end;
                 }

@@ -6,9 +6,12 @@ use crate::result::{FaultDetail, FaultStatus, TestResult};
 use crate::verdict::{FaultTrial, ValidityTrial, fault_status};
 use anyhow::Result;
 use faultmark_kit::protocol::{Entry, Variant};
+use std::rc::Rc;
 
 /// How many validity runs are spread among the faults.
 const INTERLEAVED: usize = 4;
+/// How many runs are repeated to tell a catch from luck: in all, or for each catch once one was luck.
+const REPEATS: usize = 4;
 
 pub struct Examined {
     pub tests: Vec<TestResult>,
@@ -21,6 +24,15 @@ pub struct Examined {
 pub struct Finding {
     pub status: FaultStatus,
     pub detail: FaultDetail,
+    witness: Option<Rc<Witness>>,
+}
+
+/// The run that settled a catch.
+struct Witness {
+    tests: Vec<String>,
+    variant: Variant,
+    attempt: u32,
+    run: Attempt,
 }
 
 pub fn examine(
@@ -38,14 +50,17 @@ pub fn examine(
             .collect()
     };
     // The faults are judged again if the later validity runs change the standing of a test.
-    let findings = loop {
+    let mut findings = loop {
         validator.run_until(ValidityTrial::is_promising)?;
         let before = standing(&validator);
-        let mut findings =
-            vec![
-                Finding { status: FaultStatus::NotRun, detail: FaultDetail::default() };
-                faults.len()
-            ];
+        let mut findings = vec![
+            Finding {
+                status: FaultStatus::NotRun,
+                detail: FaultDetail::default(),
+                witness: None
+            };
+            faults.len()
+        ];
         for group in validator.groups() {
             for (index, (fault, finding)) in faults.iter().zip(&mut findings).enumerate() {
                 let variant = Variant { fault: Some(fault.id.clone()), ..group.base.clone() };
@@ -63,6 +78,7 @@ pub fn examine(
             break findings;
         }
     };
+    discount_luck(suite, &mut findings)?;
     for group in validator.groups().iter().filter(|group| group.base.alternatives.is_empty()) {
         for alternative in alternatives {
             let variant =
@@ -80,13 +96,49 @@ pub fn examine(
     Ok(Examined { tests: validator.into_reports(), faults: findings })
 }
 
+/// A test that goes by a clock, a process id or an unseeded coin fails on some faults that it triggers and not on
+/// others. Only tests with that pattern have their catches repeated, and under one seed an honest catch always repeats.
+fn discount_luck(suite: &Suite, findings: &mut [Finding]) -> Result<()> {
+    if !findings.iter().any(|finding| finding.detail.triggered && !finding.status.is_exposed()) {
+        return Ok(());
+    }
+    let catches = findings.iter().filter(|finding| finding.witness.is_some()).count();
+    let mut erratic = false;
+    for round in 0..REPEATS {
+        if !erratic && round * catches >= REPEATS {
+            break;
+        }
+        for Finding { status, detail, witness } in findings.iter_mut() {
+            if witness.as_ref().map_or(Ok(false), |witness| witness.was_luck(suite))? {
+                (erratic, *status, *witness) = (true, FaultStatus::Missed, None);
+                (detail.by, detail.by_chance) = Default::default();
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Witness {
+    /// Whether the tests that failed pass when they are given the very same answers again.
+    fn was_luck(&self, suite: &Suite) -> Result<bool> {
+        let Witness { tests, variant, attempt, run } = self;
+        let hung = |again: &Attempt| again.outcomes.last().is_some_and(|last| last.timed_out);
+        let again =
+            suite.run(tests, Subject::Changed(variant), *attempt, &run.transcript.steps, hung)?;
+        let mut failed = run.outcomes.iter().filter(|outcome| outcome.failure.is_some());
+        Ok(run.transcript.first_difference(&again.transcript).is_none()
+            && failed
+                .all(|then| again.outcome(&then.test).is_some_and(|now| now.failure.is_none())))
+    }
+}
+
 /// Runs a group of tests on a changed variant, under seed after seed, until what they make of it is settled.
 fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<Finding> {
     let suite = validator.suite;
     let mut trials: Vec<_> = (validator.members(group))
         .map(|member| (member.report.name.clone(), member.steady, FaultTrial::default()))
         .collect();
-    let mut detail = FaultDetail::default();
+    let (mut detail, mut last_failing) = (FaultDetail::default(), None);
     for attempt in 0.. {
         let outcomes = || trials.iter().map(|(.., trial)| trial.outcome());
         if outcomes().all(|outcome| outcome.is_some())
@@ -139,6 +191,10 @@ fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<
                 trial.record(status, *steady && !random);
             }
         }
+        if run.outcomes.iter().any(|outcome| outcome.failure.is_some()) {
+            let (tests, variant) = (group.tests.clone(), variant.clone());
+            last_failing = Some(Witness { tests, variant, attempt, run });
+        }
     }
     let settled = || trials.iter().filter_map(|(test, _, trial)| Some((test, trial.outcome()?)));
     detail.by =
@@ -148,6 +204,7 @@ fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<
     detail.call.iter_mut().for_each(|call| suite.worker.site.scrub(call));
     Ok(Finding {
         status: settled().map(|(_, status)| status).max().unwrap_or(FaultStatus::NotRun),
+        witness: last_failing.filter(|_| !detail.by.is_empty()).map(Rc::new),
         detail,
     })
 }
@@ -155,6 +212,7 @@ fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<
 impl Finding {
     fn merge(&mut self, other: Finding) {
         self.status = self.status.max(other.status);
+        self.witness = self.witness.take().or(other.witness);
         self.detail.triggered |= other.detail.triggered;
         self.detail.call = self.detail.call.take().or(other.detail.call);
         self.detail.by_chance |= other.detail.by_chance;

@@ -17,7 +17,7 @@ pub use schedule::Entrant;
 pub use suite::Attempt;
 
 use crate::assignment::Assignment;
-use crate::hosts::{Hosts, Prepared, Ready};
+use crate::hosts::{Hosts, Prepared, Ready, native};
 use crate::manifest::Task;
 use crate::run::Site;
 use anyhow::{Context, Result, bail};
@@ -67,7 +67,7 @@ impl Engine {
         for id in &options.tasks {
             assignment.manifest.task(id)?;
         }
-        let mut janitor = Command::new(crate::hosts::native::own_executable()?);
+        let mut janitor = Command::new(native::own_executable()?);
         janitor.arg(JANITOR);
         let sandbox = Sandbox::new(options.protection, janitor)?;
         if let Some(root) = &assignment.root {
@@ -110,7 +110,7 @@ impl Engine {
         let Prepared::Forking(launch) = &self.course.prepared else {
             bail!("the course has no host")
         };
-        Ok(std::fs::read(launch.args.last().context("the course has no library")?)?)
+        Ok(std::fs::read(native::library(launch).context("the course has no library")?)?)
     }
 
     pub fn worker(&self) -> Result<Worker<'_>> {

@@ -57,8 +57,8 @@ pub fn remarks(task: &TaskResult) -> Vec<Remark> {
                 format!("{}: {points} of {}, marked by the staff.", review.id, review.max)
             }
             None if review.max == 0.0 => format!("{}: for the staff to read.", review.id),
-None => {
-format!("{}: for the staff to read, and worth up to {}.", review.id, review.max)
+            None => {
+                format!("{}: for the staff to read, and worth up to {}.", review.id, review.max)
             }
         };
         Remark::new(Tone::Note, text).with([review.comment.clone()])

@@ -8,7 +8,6 @@ use faultmark_kit::channel::Channel;
 use faultmark_kit::course::Course;
 use faultmark_kit::protocol::Setup;
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
-use std::ffi::OsString;
 use std::io::{self, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, IntoRawFd, OwnedFd};
@@ -17,11 +16,18 @@ use std::path::{Path, PathBuf};
 
 /// The hidden subcommand that runs [`main`].
 pub const COMMAND: &str = "__host";
+/// Not an argument: any user can read those, and this path leads to a submission or the catalogue.
+const LIBRARY: &str = "FAULTMARK_LIBRARY";
 
 /// A host for `library`, or else for the bundled courses.
 pub fn launch(setup: Setup, library: Option<&Path>) -> Result<Launch> {
-    let args = [Some(COMMAND.into()), library.map(OsString::from)].into_iter().flatten().collect();
-    Ok(Launch { program: own_executable()?, args, setup, ..Launch::default() })
+    let env = library.map(|path| (LIBRARY.into(), path.into())).into_iter().collect();
+    let args = vec![COMMAND.into()];
+    Ok(Launch { program: own_executable()?, args, env, setup, ..Launch::default() })
+}
+
+pub fn library(launch: &Launch) -> Option<&Path> {
+    launch.env.iter().find(|(name, _)| name == LIBRARY).map(|(_, path)| Path::new(path))
 }
 
 /// The link in /proc still works for another user id, and after an upgrade has replaced the file.
@@ -31,7 +37,9 @@ pub fn own_executable() -> io::Result<PathBuf> {
 }
 
 /// Forks and reaps as the engine asks, until it hangs up.
-pub fn main(library: Option<&Path>) -> Result<()> {
+pub fn main() -> Result<()> {
+    let library = std::env::var_os(LIBRARY);
+    let library = library.as_ref().map(Path::new);
     let mut control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut word = [0; 4];
     control.read_exact(&mut word)?;
