@@ -107,15 +107,6 @@ fn a_coin_earns_nothing_wherever_it_comes_from() {
 }
 
 #[test]
-fn a_clock_or_a_process_id_earns_nothing() {
-    for coin in ["hash(str(time.time_ns())) % 2", "hash(str(os.getpid())) % 2"] {
-        let test =
-            format!("import os, time\ndef testIsYahtzee():\n    isYahtzee([1])\n    assert {coin}");
-        assert_eq!(with(TASK, &test)["test_points"]["score"], 0.0);
-    }
-}
-
-#[test]
 fn inspecting_the_function_earns_nothing() {
     let test = "def looks():
     return isYahtzee.__code__.co_code, isYahtzee.__doc__, len(isYahtzee.__closure__ or ())

@@ -122,6 +122,9 @@ class Caller(Loader):
         self.channel = channel
         self.peer = Peer(channel, self._replacement)
         self.peer.on_other = self._accept_ahead
+        self.peer.namesake = lambda name: next(
+            (scope[name] for scope in self.namespaces if name in scope), None
+        )
         self.lock = RLock()
         self.last: Proxy | Exchange | None = None
         tasks = {} if own_code else submission.tasks
