@@ -101,4 +101,7 @@ fn a_slurm_array_adds_up_to_one_run() {
     slurm.args(["course/graders/hw5.toml", "class", "out", "3", "--seed", "7"]);
     expect(0, slurm.args(["--", "--gradebook", "my book.csv"]));
     assert_eq!(day.contents("out"), day.contents("whole"));
+
+    fs::remove_dir_all(day.path("class")).unwrap();
+    says(&expect(2, &mut slurm), "a shard did not finish");
 }

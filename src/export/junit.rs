@@ -111,12 +111,11 @@ fn cases(student: &str, task: &TaskResult) -> Vec<Case> {
         vec![(element, [verdict].into_iter().chain(problems).collect::<Vec<_>>().join("\n"))]
     };
 
+    let has_points = task.implementation_points.is_some_and(|points| points.max > 0.0);
     match task.implementation {
         Implementation::Error => add("checks", "all", whole(ERROR, "not graded".into())),
-        Implementation::Missing | Implementation::Wrong if task.checks.is_empty() => {
-            if task.implementation_points.is_some_and(|points| points.max > 0.0) {
-                add("checks", "all", whole(FAILURE, label(task.implementation)));
-            }
+        Implementation::Missing | Implementation::Wrong if has_points && task.checks.is_empty() => {
+            add("checks", "all", whole(FAILURE, label(task.implementation)));
         }
         _ => {}
     }
@@ -128,10 +127,10 @@ fn cases(student: &str, task: &TaskResult) -> Vec<Case> {
 
     match task.test {
         Validity::Error => add("tests", "all", whole(ERROR, "not graded".into())),
-        Validity::Missing | Validity::Invalid if task.tests.is_empty() => {
-            if task.test_points.is_some() {
-                add("tests", "all", whole(FAILURE, label(task.test)));
-            }
+        Validity::Missing | Validity::Invalid
+            if task.test_points.is_some() && task.tests.is_empty() =>
+        {
+            add("tests", "all", whole(FAILURE, label(task.test)));
         }
         _ => {}
     }
