@@ -35,7 +35,7 @@ struct Machine {
 impl Machine {
     fn new(protection: &'static str) -> Machine {
         let root = folder(&[("home/secret.txt", SECRET), ("class/classmate/notes.txt", SECRET)]);
-        let libraries = vec!["decimal", "xml.dom.minidom"];
+        let libraries = vec!["colorsys", "_csv", "xml.dom"];
         let cache = root.path().join("home/.cache");
         let machine =
             Machine { root, cache, user: None, protection, python: "python3".into(), libraries };

@@ -128,8 +128,12 @@ impl Drop for Cell<'_> {
 
 /// Lets other users read, and not change, a tree that only the engine writes, whatever modes it was copied with.
 /// Access times are fixed too, or they would show which files an earlier run has read.
-pub(crate) fn share_read_only(path: &Path) -> io::Result<()> {
+pub fn share_read_only(path: &Path) -> io::Result<()> {
     let found = fs::symlink_metadata(path)?;
+    if found.is_file() && found.nlink() > 1 {
+        // It has another name elsewhere, as a toolchain's file does, and so is not ours to change.
+        return Ok(());
+    }
     let mode = if found.is_dir() || found.mode() & 0o100 != 0 { 0o755 } else { 0o644 };
     if !found.is_symlink() && found.mode() & 0o7777 != mode {
         fs::set_permissions(path, Permissions::from_mode(mode))?;

@@ -23,7 +23,7 @@ mod watch;
 mod platform;
 
 pub use capture::Capture;
-pub use cell::Cell;
+pub use cell::{Cell, share_read_only};
 pub use child::fork_sealed;
 pub use ending::{Ending, Limit};
 pub use janitor::janitor_main;

@@ -135,3 +135,15 @@ fn a_shared_folder_is_never_closed_to_others() {
     }
     assert_eq!(shared.path().metadata().unwrap().mode() & 0o7777, 0o1777);
 }
+
+#[test]
+fn a_file_that_is_linked_into_what_is_given_is_left_as_it_was() {
+    let original = tempfile::NamedTempFile::new().unwrap();
+    let state = || original.path().metadata().map(|found| (found.mode(), found.atime())).unwrap();
+    let before = state();
+    in_all_cells(|cell| {
+        fs::hard_link(&original, cell.given.join("library")).unwrap();
+        output(cell, "true");
+        assert_eq!(state(), before);
+    });
+}
