@@ -47,11 +47,14 @@ fn plain_students_are_folders_or_archives() {
         ("c.tar.gz", &tarball(&[("./hw.py", b"3")])),
         ("empty/", b""),
         ("Zoe\u{308}/hw.py", b"4"),
-        ("grade.py", b""),
+        ("notes.txt", b""),
         ("__MACOSX/a/._hw.py", b""),
     ];
     let students = ["Zoë: hw.py", "a: hw/hw.py", "b: hw.py", "c: hw.py", "empty: "];
-    check(files, Layout::Plain, &students, &["__MACOSX", "grade.py"]);
+    check(files, Layout::Plain, &students, &["__MACOSX", "notes.txt"]);
+
+    let with_script = open_zip(&[("a/hw.py", b""), ("b/hw.py", b""), ("grade.py", b"")]);
+    assert_eq!(skipped(&with_script.unclaimed), ["grade.py"]);
 }
 
 #[test]
@@ -142,6 +145,7 @@ fn a_class_of_one_is_not_unwrapped() {
     for (files, expected) in [
         (&[("a/hw.py", &b""[..]), ("a/old/hw.py", b"")][..], "a: hw.py old/hw.py"),
         (&[("a/src/x.rs", b""), ("a/tests/x.rs", b"")], "a: src/x.rs tests/x.rs"),
+        (&[("a/hw.py", b""), ("a/b/x", b""), ("a/c/x", b"")], "a: b/x c/x hw.py"),
         (&[("a/hw/hw.py", b"")], "a: hw/hw.py"),
         (&[("a/", b"")], "a: "),
     ] {

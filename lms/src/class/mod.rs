@@ -151,8 +151,9 @@ fn unwrap(download: &Download, items: &[Item], depth: usize) -> Result<Option<Ro
     if inside.iter().any(|item| item.place.is_link()) {
         return Ok(None);
     }
+    let has_code = inside.iter().any(plain::is_source);
     let mut roster = match recognise(download, inside, depth + 1) {
-        Ok(roster) if roster.layout != Layout::Plain || roster.len() > 1 => roster,
+        Ok(roster) if roster.layout != Layout::Plain || (roster.len() > 1 && !has_code) => roster,
         Err(error) if !error.is::<plain::NotAClass>() => return Err(error),
         _ => return Ok(None),
     };

@@ -41,11 +41,13 @@ pub fn is_student(item: &Item) -> bool {
     item.clutter().is_none() && (item.is_folder || names::archive_stem(&item.name).is_some())
 }
 
+pub fn is_source(item: &Item) -> bool {
+    !item.is_folder && SOURCE_ENDINGS.iter().any(|end| names::fold(&item.name).ends_with(end))
+}
+
 pub fn read(items: &[Item]) -> Result<Roster, NotAClass> {
     let first = items.iter().find(|item| item.clutter().is_none()).ok_or(NotAClass::Empty)?;
-    let source = items.iter().find(|item| {
-        !item.is_folder && SOURCE_ENDINGS.iter().any(|end| names::fold(&item.name).ends_with(end))
-    });
+    let source = items.iter().find(|item| is_source(item));
     let people =
         items.iter().filter(|item| is_student(item) && !PROJECT_FOLDERS.contains(&&*item.name));
     // A stray script may lie beside a class, and a stray folder beside a student's code.
