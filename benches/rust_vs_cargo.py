@@ -3,8 +3,8 @@
 Usage: python3 benches/rust_vs_cargo.py target/release/faultmark
 
 For each fault that Faultmark ran, Cargo gets a one-line change to the task's function, rebuilds
-incrementally and runs that task's tests alone. Both start with their libraries built. The rebuilds
-are also given by themselves, as a floor for any tool that compiles each fault.
+incrementally and runs the tests. Both start with their libraries built. Two cheaper ways are timed
+too: running only that task's tests, and rebuilding without running any.
 """
 
 from __future__ import annotations
@@ -30,6 +30,9 @@ REPEATS = 5
 class Cost:
     cpu: float = 0.0
     wall: float = 0.0
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(self.cpu + other.cpu, self.wall + other.wall)
 
     def run(self, *command: str | Path, **options: Any) -> None:
         """Runs a command, and adds its time and that of all that it started."""
@@ -58,18 +61,17 @@ def with_faultmark(faultmark: str, scratch: Path) -> tuple[Cost, dict[str, list[
     return sorted(costs[1:], key=lambda cost: cost.wall)[REPEATS // 2], faults
 
 
-def with_cargo(faultmark: str, scratch: Path, faults: dict[str, list[str]]) -> tuple[Cost, Cost]:
-    """The cost of the rebuilds, and of the tests."""
+def with_cargo(faultmark: str, scratch: Path, faults: dict[str, list[str]]) -> dict[str, Cost]:
     project = scratch / "project"
     Cost().run(faultmark, "starter", "hw5", "--language", "rust", "--out", project, check=True)
     shutil.copytree(SUBMISSION, project, dirs_exist_ok=True)
-    test = ("cargo", "test", "--lib")
-    Cost().run(*test, "--no-run", cwd=project, check=True)
     (scratch / "Desktop").mkdir()
     shutil.copy(SUBMISSION.parent.parent / "words.txt", scratch / "Desktop")
     # The word lists go to a desktop in the scratch folder.
     runner = f'target."cfg(unix)".runner = ["env", "HOME={scratch}"]'
-    rebuilds, tests = Cost(), Cost()
+    test = ("cargo", "test", "--config", runner)
+    Cost().run(*test, "die", cwd=project, check=True)
+    rebuilds, own_tests, all_tests = Cost(), Cost(), Cost()
     for task, ids in faults.items():
         function = re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), task)
         for path in (project / "src").iterdir():
@@ -80,19 +82,23 @@ def with_cargo(faultmark: str, scratch: Path, faults: dict[str, list[str]]) -> t
             for fault in ids:
                 change = f'std::hint::black_box("{fault}");\n'
                 path.write_text(original[: start.end()] + change + original[start.end() :])
-                rebuilds.run(*test, "--no-run", cwd=project, check=True)
-                tests.run(*test, "--config", runner, function, cwd=project)
-    return rebuilds, tests
+                rebuilds.run(*test, "--lib", "--no-run", cwd=project, check=True)
+                own_tests.run(*test, "--lib", function, cwd=project)
+                all_tests.run(*test, "--lib", cwd=project)
+    return {
+        "cargo test": rebuilds + all_tests,
+        "one task's tests": rebuilds + own_tests,
+        "rebuilding alone": rebuilds,
+    }
 
 
 def main() -> None:
     faultmark = os.path.abspath(sys.argv[1])
     with tempfile.TemporaryDirectory() as folder:
         ours, faults = with_faultmark(faultmark, Path(folder))
-        rebuilds, tests = with_cargo(faultmark, Path(folder), faults)
-    both = Cost(rebuilds.cpu + tests.cpu, rebuilds.wall + tests.wall)
+        theirs = with_cargo(faultmark, Path(folder), faults)
     print(f"{sum(map(len, faults.values()))} faults")
-    for name, cost in (("faultmark", ours), ("rebuilds", rebuilds), ("rebuilds and tests", both)):
+    for name, cost in {"faultmark": ours, **theirs}.items():
         print(
             f"{name:20} {cost.cpu:7.2f} s CPU ({cost.cpu / ours.cpu:5.1f}x)"
             f" {cost.wall:7.2f} s wall ({cost.wall / ours.wall:5.1f}x)"
