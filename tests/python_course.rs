@@ -28,6 +28,14 @@ fn the_template_verifies() {
 }
 
 #[test]
+fn a_folder_may_hold_several_assignments() {
+    let (course, manifest) = template(&[]);
+    copy_tree(repo("examples/bank"), &course);
+    expect(0, faultmark().arg("verify").arg(manifest));
+    expect(0, python::with_pytest().arg("verify").arg(course.path().join("graders/bank.toml")));
+}
+
+#[test]
 fn a_wrong_function_is_shown_its_call_and_no_line_of_the_checks() {
     let (course, manifest) = template(&[]);
     let model = read(course.path().join("fixtures/example/model/homework.py"));

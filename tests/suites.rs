@@ -5,7 +5,7 @@ mod common;
 mod python;
 
 use common::{check_with, copy_tree, faultmark, folder, read, repo, task, unexposed, write};
-use python::{failed_groups, python_without_pytest, with_pytest};
+use python::{failed_groups, python_without_pytest, with_numpy, with_pytest};
 use serde_json::Value;
 use std::process::Command;
 
@@ -36,6 +36,9 @@ fn on_module(command: Command, name: &str, files: &[(&str, String)], faults: &st
         ),
         (&format!("faulty/{name}.py"), format!("from faultmark import fault\n{faults}")),
     ]);
+    for (file, text) in files.iter().filter(|(file, _)| !file.ends_with(".py")) {
+        write(course.path().join("reference").join(file), text);
+    }
     let manifest = course.path().join("graders/course.toml");
     task(&check_with(command, manifest, folder(files), &[]), name).clone()
 }
@@ -229,6 +232,68 @@ def test_refusals():
     let task = on_module(faultmark(), "vault", &files, "");
     assert_eq!(tests_that_are("valid", &task), ["test_refusals"], "{task:#}");
     assert_eq!(task["own_code"], "fails");
+}
+
+#[test]
+fn nothing_tells_a_test_where_the_course_is() {
+    let module = r#"
+import pathlib, sys, traceback
+HERE = pathlib.Path(__file__)
+STEPS = HERE.parts
+DATA = HERE.with_name("data.txt")
+def read(path): return open(path).read()
+def beside(name): return HERE.with_name(name).read_text()
+def imports(): from maps import nothing
+def prints():
+    traceback.print_stack(file=sys.stdout)
+    print(sys.modules[__name__])
+"#;
+    let suite = r#"
+import contextlib, io, os, re
+import maps
+
+def raised(call, *args):
+    try:
+        call(*args)
+    except (ImportError, OSError) as error:
+        return error
+
+def test_no_path_leads_to_the_code():
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        maps.prints()
+    missing = raised(maps.beside, "missing")
+    clues = [maps.HERE, os.path.join(*maps.STEPS), missing, missing.filename, raised(maps.imports)]
+    for clue in [*clues, printed.getvalue()]:
+        folders = re.findall(r"/[^\s'\"(]*/reference/", str(clue))
+        assert folders, clue
+        assert all(raised(maps.read, folder + "maps.py") for folder in folders)
+    assert not hasattr(maps, "__file__") and "/" not in repr(maps)
+
+def test_a_data_file_can_be_handed_back():
+    assert maps.read(maps.DATA) == maps.read(str(maps.DATA)) == "north"
+"#;
+    let files =
+        [("maps.py", module.into()), ("test_maps.py", suite.into()), ("data.txt", "north".into())];
+    let task = on_module(faultmark(), "maps", &files, "");
+    assert_eq!(tests_that_are("valid", &task).len(), 2, "{task:#}");
+}
+
+#[test]
+fn numpy_scalars_count_as_the_values_that_they_stand_for() {
+    let rewritten = r#"
+import numpy
+plain_test, plain_keep, plain_odds = isYahtzee, dieToKeep, yahtzeeOdds
+def rollDie(): return numpy.random.randint(1, 7, 1)[0]
+def isYahtzee(hand): return numpy.bool_(plain_test(hand))
+def dieToKeep(hand): return numpy.int8(plain_keep(hand))
+def yahtzeeOdds(*args): return numpy.float64(plain_odds(*args))
+"#;
+    let code = read(repo("fixtures/hw5/class/by-the-book/hw5-solo.py")) + rewritten;
+    let ids = ["rollDie", "isYahtzee", "dieToKeep", "gotAYahtzee", "yahtzeeOdds"];
+    let result = check_with(with_numpy(), "hw5", folder(&[("hw5-solo.py", code)]), &ids);
+    for task in ids.map(|id| task(&result, id)) {
+        assert_eq!(task["implementation"], "correct", "{task:#}");
+    }
 }
 
 #[test]

@@ -16,6 +16,10 @@ pub fn with_pytest() -> Command {
     in_environment("with-pytest", &["pytest"])
 }
 
+pub fn with_numpy() -> Command {
+    in_environment("with-numpy", &["numpy"])
+}
+
 pub fn python_without_pytest() -> Command {
     in_environment("without-pytest", &[])
 }

@@ -39,7 +39,10 @@ class Channel:
         self._unread = bytearray()
 
     def send(self, message: dict[str, Any]) -> None:
-        body = "".join(_write(message, 0)).encode("utf-8", "replace")
+        self._send_text("".join(_write(message, 0)))
+
+    def _send_text(self, text: str) -> None:
+        body = text.encode("utf-8", "replace")
         if len(body) > LARGEST_MESSAGE:
             raise CannotCross("a value of more than 16 MiB")
         frame = len(body).to_bytes(HEADER, "little") + body
@@ -48,11 +51,14 @@ class Channel:
 
     def receive(self) -> dict[str, Any]:
         """The next message. Raises `EOFError` once the engine has hung up."""
+        message: dict[str, Any] = _scan(self._receive_text(), 0)[0]
+        return message
+
+    def _receive_text(self) -> str:
         length = int.from_bytes(self._take(HEADER), "little")
         if length > LARGEST_MESSAGE:
             raise EOFError("the engine sent something that is not a message")
-        message: dict[str, Any] = _scan(self._take(length).decode(), 0)[0]
-        return message
+        return self._take(length).decode()
 
     def _take(self, count: int) -> bytearray:
         unread = self._unread

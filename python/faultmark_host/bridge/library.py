@@ -58,6 +58,16 @@ PLAIN: dict[type, Callable[[Any], Any]] = {
     set: lambda value: set(set.__iter__(value)),
     dict: lambda value: dict(dict.items(value)),
 }
+# From the `dtype.kind` of a numpy scalar to the value that it stands for.
+FROM_NUMPY: dict[str, Callable[[Any], Any]] = {
+    "b": bool,
+    "i": int,
+    "u": int,
+    "f": float,
+    "c": complex,
+    "U": PLAIN[str],
+    "S": PLAIN[bytes],
+}
 CONSTANTS: dict[str, Any] = {
     "NotImplemented": NotImplemented,
     "Ellipsis": Ellipsis,
@@ -110,6 +120,13 @@ def abstract_bases(kind: type) -> list[str]:
         return name.rpartition(".")[0] in sys.modules and issubclass(kind, class_named(name))
 
     return [name for name in ABSTRACT if is_base(name)]
+
+
+def is_numpy_scalar(kind: type) -> bool:
+    numpy = sys.modules.get("numpy") if kind.__module__ == "numpy" else None
+    if numpy is None or not issubclass(kind, numpy.generic):
+        return False
+    return numpy.dtype(kind).kind in FROM_NUMPY
 
 
 def plain_base(kind: type) -> type | None:

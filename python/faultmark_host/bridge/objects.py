@@ -105,6 +105,8 @@ class Objects:
         if self.is_theirs(value):
             return other("handle", label(value), [self._their_numbers[id(value)]])
         kind = type(value)
+        if library.is_numpy_scalar(kind):
+            return encoder.value(library.FROM_NUMPY[value.dtype.kind](value), depth)
         if wire := copies.encode(encoder, value, depth):
             return wire
         if kind in (*INTERNALS, CoroutineType, AsyncGeneratorType):

@@ -10,6 +10,7 @@ from .. import process
 from ..bridge import Channel
 from . import checking, serving
 from .catalogue import Catalogue, CourseError
+from .discretion import DiscreetChannel
 
 
 def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
@@ -22,6 +23,7 @@ def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
         problem = error
 
     def run(channel: Channel, job: Any) -> None:
+        channel = DiscreetChannel(channel, setup["folder"])
         try:
             if problem:
                 raise problem

@@ -87,6 +87,9 @@ class Catalogue:
     def _load_variants(self, path: str) -> None:
         name = os.path.basename(path).removesuffix(".py")
         if name not in self.modules:
+            if os.path.isfile(f"{self.folder.path}reference/{name}.py"):
+                # It belongs to another assignment of the course.
+                return
             known = ", ".join(f"{each}.py" for each in self.modules)
             raise self.error(path, None, f"name it after the reference that it changes: {known}")
         variants.declared.clear()
