@@ -13,6 +13,8 @@ use walkdir::WalkDir;
 /// The folders of a course that hold its code.
 pub const CODE_FOLDERS: [&str; 3] = ["reference", "faulty", "graders"];
 pub const TERM_FILE: &str = "term.toml";
+pub const CASES_FILE: &str = "cases.jsonl";
+pub const KEY_FILE: &str = "answer-key.md";
 const LARGEST_COURSE: u64 = 256 << 20;
 
 /// Files by their relative paths.
@@ -127,6 +129,11 @@ impl Assignment {
     /// The path in the course of one of this assignment's fixtures.
     pub fn fixture(&self, name: &str) -> String {
         format!("fixtures/{}/{name}", self.manifest.name)
+    }
+
+    /// Whether a file is the model submission or gives away the term's seed or answers.
+    pub fn is_staff_fixture(&self, path: &str) -> bool {
+        ["model/", TERM_FILE, CASES_FILE, KEY_FILE].iter().any(|name| path.starts_with(&self.fixture(name)))
     }
 
     /// Where a students' kit has a Rust course, already compiled.

@@ -52,11 +52,13 @@ pub struct Channel {
     socket: UnixStream,
     decoder: Decoder,
     chunk: Vec<u8>,
+    /// Called before each read. A read that sleeps is also woken, in vain, when the other end reads.
+    pub wait: fn(&UnixStream),
 }
 
 impl Channel {
     pub fn new(socket: UnixStream) -> Channel {
-        Channel { socket, decoder: Decoder::default(), chunk: vec![0; 1 << 14] }
+        Channel { socket, decoder: Decoder::default(), chunk: vec![0; 1 << 14], wait: |_| {} }
     }
 
     pub fn send(&mut self, message: &Message) -> io::Result<()> {
@@ -70,7 +72,8 @@ impl Channel {
             if let Some(message) = self.decoder.pop()? {
                 return Ok(message);
             }
-            match self.socket.read(&mut self.chunk)? {
+            (self.wait)(&self.socket);
+match self.socket.read(&mut self.chunk)? {
                 0 => return Err(ErrorKind::UnexpectedEof.into()),
                 length => self.decoder.push(&self.chunk[..length]),
             }

@@ -38,7 +38,7 @@ class _Run:
 
 def install() -> None:
     """Call before importing libraries, which copy these names."""
-    _module.seed = _seed_shared
+    _module.seed, _module.randint = _seed_shared, _quick_randint(random.randint)
     _module.Random.seed = _seed_own
     os.urandom = _module._urandom = _urandom
 
@@ -83,6 +83,39 @@ def watch_clocks(folder: str) -> None:
         vars(module).update({name: watched(getattr(module, name)) for name in names})
 
 
+def _quick_randint(general: Callable[..., int]) -> Callable[..., int]:
+    """The same draws, sooner. Students' simulations spend most of their time here."""
+    getrandbits = _shared.getrandbits
+    latest = (0, 0, 0, 1)
+
+    def randint(a: int, b: int) -> int:
+        nonlocal latest
+        low, high, span, bits = latest
+        if a is not low or b is not high:
+            if not (type(a) is int is type(b) and a <= b):
+                return general(a, b)
+            span, bits = b - a, (b - a + 1).bit_length()
+            latest = a, b, span, bits
+        drawn = getrandbits(bits)
+        while drawn > span:
+            drawn = getrandbits(bits)
+        return a + drawn
+
+    return randint
+
+
+def _timeless(seed: Any) -> Any:
+    """Stands in for a seed that is the time of day, which would differ in the next grading."""
+    if type(seed).__module__ == "datetime":
+        return None
+    if type(seed) in (int, float):
+        for ticks in (1, 1e3, 1e6, 1e9):
+            if time.time() * ticks * 0.999 < seed < time.time() * ticks * 1.001:
+                # A coarse clock gives call after call the same seed, and a fine one does not.
+                return 0 if type(seed) is int and ticks <= 1e3 else None
+    return seed
+
+
 def _entropy() -> _random.Random:
     if _Run.entropy is None:
         _Run.entropy = _random.Random((_Run.seed + 1) << 128)
@@ -94,6 +127,7 @@ def _urandom(size: int, /) -> bytes:
 
 
 def _seed_own(self: random.Random, a: Any = None, version: int = 2) -> None:
+    a = _timeless(a)
     _seed_instance(self, _entropy().getrandbits(128) if a is None else a, version)
 
 

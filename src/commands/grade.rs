@@ -185,7 +185,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
         |_, _| {},
         |entrant, result| {
             let (submission, manifest) =
-                (entrant.submission.as_ref().ok(), &engine.assignment().manifest);
+                ((*entrant.submission).as_ref().ok(), &engine.assignment().manifest);
             let usage = submission.map(|it| Usage::of(it, manifest, &result)).unwrap_or_default();
             store.save(&Record { result, usage, ..entrant.tag.clone() }, submission)?;
             graded.fetch_add(1, Relaxed);
@@ -217,7 +217,7 @@ fn enter(
             && (&old.basis, &old.intake) == (&record.basis, &record.intake)
     };
     let Some(old) = old.filter(holds) else {
-        return Ok(Some(Entrant { id, name, submission, tag: record }));
+        return Ok(Some(Entrant { id, name, submission: submission.into(), tag: record }));
     };
     (record.result, record.usage) = (old.result, old.usage);
     record.result.name = name;

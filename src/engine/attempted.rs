@@ -231,7 +231,7 @@ impl<'a> Attempted<'a> {
 fn failure_on_own_code(suite: &Suite, mut tests: Vec<String>) -> Result<Option<Failure>> {
     let mut first = None;
     for attempt in 0..verdict::OWN_CODE_TRIES {
-        let run = suite.run(&tests, Subject::OwnCode, attempt, &[], |_| true)?;
+        let run = suite.run(&tests, Subject::OwnCode, attempt, Default::default(), |_| true)?;
         let failed: Vec<_> =
             run.outcomes.into_iter().filter(|outcome| outcome.failure.is_some()).collect();
         if let Some(certain) = failed.iter().find(|outcome| !outcome.random || outcome.timed_out) {

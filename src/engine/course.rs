@@ -58,7 +58,8 @@ fn load(
         Some(binding(task, names, |wanted| Some(wanted.into())))
     });
     let setup = Setup { course: true, bindings: bindings.collect(), ..Setup::default() };
-    let code = submission_of(&assignment.files);
+    // The reference opens whatever path a test names, so it gets no more than it may need.
+let code = submission_of(assignment.files.iter().filter(|(path, _)| !assignment.is_staff_fixture(path)));
     let course =
         Ready::new(
             (assignment, sandbox, &sandbox.cell()?),

@@ -124,7 +124,7 @@ impl Witness {
         let Witness { tests, variant, attempt, run } = self;
         let hung = |again: &Attempt| again.outcomes.last().is_some_and(|last| last.timed_out);
         let again =
-            suite.run(tests, Subject::Changed(variant), *attempt, &run.transcript.steps, hung)?;
+            suite.run(tests, Subject::Changed(variant), *attempt, run.transcript.guide(true), hung)?;
         let mut failed = run.outcomes.iter().filter(|outcome| outcome.failure.is_some());
         Ok(run.transcript.first_difference(&again.transcript).is_none()
             && failed
@@ -177,7 +177,7 @@ fn judge(validator: &mut Validator, group: &Group, variant: &Variant) -> Result<
             &group.tests,
             Subject::Changed(variant),
             attempt,
-            &baseline.transcript.steps,
+            baseline.transcript.guide(false),
             enough,
         )?;
         if let Some(step) =

@@ -21,7 +21,7 @@ use crate::hosts::{Hosts, Prepared, Ready, native};
 use crate::manifest::Task;
 use crate::run::Site;
 use anyhow::{Context, Result, bail};
-use faultmark_confine::{Protection, Sandbox};
+use faultmark_confine::{Core, Protection, Sandbox};
 use faultmark_kit::protocol::TaskEntry;
 use faultmark_kit::random::{mix, mix_name};
 use std::process::Command;
@@ -58,6 +58,7 @@ pub type Observer<'a> = &'a dyn Fn(&str, &Attempt);
 pub struct Worker<'a> {
     engine: &'a Engine,
     pub site: Site<'a>,
+    core: Core,
     /// With one, no run is skipped.
     pub observer: Option<Observer<'a>>,
 }
@@ -117,7 +118,7 @@ impl Engine {
         Ok(Worker {
             engine: self,
             site: Site::new(&self.assignment, &self.sandbox, &self.course)?,
-            observer: None,
+            core: Core::default(), observer: None,
         })
     }
 

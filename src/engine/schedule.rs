@@ -6,6 +6,7 @@ use crate::manifest::Task;
 use crate::marks;
 use crate::result::{FORMAT, StudentResult, TaskResult};
 use anyhow::Result;
+use faultmark_confine::Core;
 use faultmark_lms::{Refusal, Submission};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -20,7 +21,7 @@ const POISONED: &str = "another worker panicked";
 pub struct Entrant<T> {
     pub id: String,
     pub name: String,
-    pub submission: Result<Submission, Refusal>,
+    pub submission: Arc<Result<Submission, Refusal>>,
     /// Whatever the caller wants back with the result.
     pub tag: T,
 }
@@ -130,12 +131,9 @@ impl Engine {
     ) -> Result<()> {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         let jobs = self.options.jobs.unwrap_or_else(cores).min(most_useful).max(1);
-        thread::scope(|scope| {
-            let start = |_| {
-                thread::Builder::new()
-                    .stack_size(STACK)
-                    .spawn_scoped(scope, || work(&self.worker()?))
-            };
+        let work = |place| work(&Worker { core: Core::hold(place, jobs), ..self.worker()? });
+thread::scope(|scope| {
+let start = |place| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || work(place));
             let threads: Vec<_> = (0..jobs).map(start).collect::<Result<_, _>>()?;
             threads.into_iter().try_for_each(|thread| thread.join().expect(POISONED))
         })
@@ -155,9 +153,7 @@ impl Engine {
             term: self.assignment.term.name.clone(),
             seed: Some(self.seed()),
             tasks: tasks.into_iter().filter_map(|(_, task)| task).collect(),
-            skipped: entrant
-                .submission
-                .as_ref()
+            skipped: (*entrant.submission).as_ref()
                 .map(|submission| submission.skipped.clone())
                 .unwrap_or_default(),
             ..StudentResult::default()
@@ -174,7 +170,7 @@ impl Engine {
         on_task: impl Fn(usize, Option<&TaskResult>) + Sync,
     ) -> Result<StudentResult> {
         let graded = Mutex::default();
-        let entrant = Entrant { id: id.into(), name: id.into(), submission, tag: () };
+        let entrant = Entrant { id: id.into(), name: id.into(), submission: submission.into(), tag: () };
         self.grade(std::iter::once(entrant), on_task, |_, result| {
             *graded.lock().expect(POISONED) = result;
             Ok(())

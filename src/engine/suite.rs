@@ -2,7 +2,7 @@
 
 use super::Worker;
 use crate::manifest::Task;
-use crate::run::{Callee, Event, Recording, Run, Step, Stop, Target, Transcript, Zygote};
+use crate::run::{Callee, Event, Recording, Run, Guide, Stop, Target, Transcript, Zygote};
 use anyhow::Result;
 use faultmark_kit::protocol::{Cause, End, Failure, Job, Source, Variant};
 use std::cell::Cell;
@@ -62,7 +62,7 @@ impl Suite<'_> {
         tests: &[String],
         subject: Subject,
         attempt: u32,
-        guide: &[Step],
+        guide: Guide,
         enough: impl Fn(&Attempt) -> bool,
     ) -> Result<Attempt> {
         let mut so_far = Attempt::default();
@@ -99,7 +99,7 @@ impl Suite<'_> {
         tests: &[String],
         subject: Subject,
         attempt: u32,
-        guide: &'r [Step],
+        guide: Guide<'r>,
     ) -> Result<Run<'r>> {
         let variant = match subject {
             Subject::Correct(variant) | Subject::Changed(variant) => variant.clone(),

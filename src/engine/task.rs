@@ -13,7 +13,7 @@ use faultmark_lms::{Refusal, Submission};
 impl Worker<'_> {
     /// Grades one task of a submission, on this thread.
     pub fn grade_alone(&self, submission: Submission, task: &Task) -> Option<TaskResult> {
-        self.grade_task(&Work::new(Ok(submission)), task)
+        self.grade_task(&Work::new(Ok(submission).into()), task)
     }
 
     /// `None` for an optional task that was not attempted.
@@ -24,7 +24,7 @@ impl Worker<'_> {
         });
         graded.unwrap_or_else(|error| {
             self.site.stop_all_hosts();
-            let mut message = format!("The grader failed, which costs you nothing: {error:#}");
+            let mut message = format!("The grader failed, so this task is not marked yet: {error:#}");
             self.site.scrub(&mut message);
             Some(self.undecided(task, Implementation::Error, Validity::Error, message))
         })
@@ -34,7 +34,7 @@ impl Worker<'_> {
         let for_review = |reason| {
             Some(self.undecided(task, Implementation::NeedsReview, Validity::NeedsReview, reason))
         };
-        let submission = match &work.submission {
+        let submission = match &*work.submission {
             Ok(submission) => submission,
             Err(_) if task.role == Role::Practice => return Ok(None),
             Err(Refusal::Rejected(reason)) => {

@@ -129,7 +129,7 @@ impl<'a> Validator<'a> {
 
     fn run_correct(&mut self, group: &Group, attempt: u32) -> Result<Rc<Attempt>> {
         let first = self.correct_runs.get(&(group.clone(), 0));
-        let guide = first.map_or(&[][..], |first| &first.transcript.steps);
+        let guide = first.map(|first| first.transcript.guide(true)).unwrap_or_default();
         let run = Rc::new(self.suite.run(
             &group.tests,
             Subject::Correct(&group.base),

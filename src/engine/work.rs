@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "c"];
 
 pub struct Work {
-    pub submission: Result<Submission, Refusal>,
+    pub submission: Arc<Result<Submission, Refusal>>,
     ready: Memo<Language, Ready>,
     pub probes: Memo<String, Probed>,
 }
@@ -46,13 +46,13 @@ impl<Key: Hash + Eq, Made> Memo<Key, Made> {
 }
 
 impl Work {
-    pub fn new(submission: Result<Submission, Refusal>) -> Work {
+    pub fn new(submission: Arc<Result<Submission, Refusal>>) -> Work {
         Work { submission, ready: Memo(Mutex::default()), probes: Memo(Mutex::default()) }
     }
 
     pub fn ready(&self, worker: &Worker, language: Language) -> Result<Arc<Ready>> {
         let engine = worker.engine;
-        let submission = self.submission.as_ref().map_err(|refusal| anyhow!("{refusal}"))?;
+        let submission = (*self.submission).as_ref().map_err(|refusal| anyhow!("{refusal}"))?;
         self.ready.get(language, || {
             let path = |wanted: &str| match submission.find(wanted) {
                 Found::One(file) => Some(file.path.clone()),
@@ -65,7 +65,7 @@ impl Work {
             worker.site.reset_home()?;
             let place = (&engine.assignment, &engine.sandbox, &worker.site.cell);
             Ready::new(place, submission, setup, |source| {
-                engine.hosts.get(language).prepare(source)
+                worker.core.let_go_while(|| engine.hosts.get(language).prepare(source))
             })
         })
     }

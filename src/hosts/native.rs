@@ -7,6 +7,7 @@ use faultmark_confine::{fork_sealed, reap};
 use faultmark_kit::channel::Channel;
 use faultmark_kit::course::Course;
 use faultmark_kit::protocol::Setup;
+use rustix::event::{PollFd, PollFlags};
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, recvmsg};
 use std::io::{self, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
@@ -89,7 +90,11 @@ fn do_run(course: &Course, library: Option<&Path>) -> Result<()> {
     let socket = io::stdin().as_fd().try_clone_to_owned()?;
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     std::env::set_current_dir(std::env::var_os("PWD").context("no working folder")?)?;
-    let Some(library) = library else { return Ok(course.work(&mut Channel::new(socket.into()))?) };
+    let Some(library) = library else {
+let mut channel = Channel::new(socket.into());
+channel.wait = |socket| _ = rustix::event::poll(&mut [PollFd::new(socket, PollFlags::IN)], None);
+return Ok(course.work(&mut channel)?);
+};
     // SAFETY: the library was built around the kit, which exports this signature. Whatever else
     // it does is confined to this sealed process, which is why it is opened only after the fork.
     unsafe {

@@ -2,7 +2,7 @@
 
 mod cases;
 
-use crate::assignment::{Assignment, Files, TERM_FILE, Term};
+use crate::assignment::{Assignment, CASES_FILE, Files, KEY_FILE, TERM_FILE, Term};
 use crate::bundled;
 use crate::engine::{Engine, Options};
 use anyhow::Result;
@@ -10,8 +10,6 @@ use faultmark_kit::random::mix_name;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-pub const CASES_FILE: &str = "cases.jsonl";
-pub const KEY_FILE: &str = "answer-key.md";
 /// TOML holds no larger integer, and JSON readers none exactly.
 const SEED_BITS: u32 = 53;
 

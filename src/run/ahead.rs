@@ -6,7 +6,7 @@ use super::Callee;
 use super::callee::batch_like;
 use super::transcript::Step;
 use anyhow::Result;
-use faultmark_kit::protocol::{Ahead, Batch, Call};
+use faultmark_kit::protocol::{Ahead, Batch, Call, Returns};
 use std::rc::Rc;
 
 /// How many calls must fit a pattern before it is followed.
@@ -14,6 +14,14 @@ const SHORTEST_STREAK: usize = 3;
 const GROWTH: usize = 8;
 const MOST_REPEATS: usize = 1 << 14;
 const MOST_FOLLOWED: usize = 1 << 11;
+
+/// The calls of an earlier run, from some point on.
+#[derive(Clone, Copy, Default)]
+pub struct Guide<'a> {
+    pub steps: &'a [Step],
+    /// Whether the same variant answered them, and without chance.
+    pub has_the_answers: bool,
+}
 
 #[derive(Default)]
 pub struct Stream {
@@ -57,27 +65,28 @@ impl Stream {
     }
 
     /// Answers the calls that seem to be coming: those that an earlier run made next, or more of the same.
-    pub fn guess(&mut self, callee: &mut Callee, guide: &[Step]) -> Result<Option<Ahead>> {
-        let foreseen = guide.iter().take((self.followed * GROWTH).min(MOST_FOLLOWED));
-        let (batch, calls): (_, Vec<_>) = match &self.last {
+    pub fn guess(&mut self, callee: &mut Callee, guide: Guide) -> Result<Option<Ahead>> {
+        let is_following = self.followed >= SHORTEST_STREAK;
+        let (calls, returns) = match &self.last {
             Some(last) if self.repeats >= SHORTEST_STREAK => {
-                let count = (self.repeats * GROWTH).min(MOST_REPEATS);
+                let most = (self.repeats * GROWTH).min(MOST_REPEATS);
+                let foreseen = || guide.steps.iter().take(most).take_while(|step| step.has_call(last)).count();
+                let count = if is_following && !guide.steps.is_empty() { foreseen() } else { most };
                 let (name, args) = (last.name.clone(), vec![last.args.clone()]);
-                (
-                    Batch { name, args, count, seed: self.next_seed, values_only: false },
-                    vec![last.clone()],
-                )
+                (vec![last.clone()], callee.batch(Batch { name, args, count, seed: self.next_seed, values_only: false })?)
             }
-            _ if self.followed >= SHORTEST_STREAK => {
-                let steps = &guide[..foreseen.take_while(|step| step.is_batchable()).count()];
-                (
-                    batch_like(steps, self.next_seed),
-                    steps.iter().map(|step| step.call.clone()).collect(),
-                )
+            _ if is_following => {
+                let most = if guide.has_the_answers { MOST_FOLLOWED } else { (self.followed * GROWTH).min(MOST_FOLLOWED) };
+                let steps = &guide.steps[..guide.steps.iter().take(most).take_while(|step| step.is_batchable()).count()];
+                let returns = if guide.has_the_answers {
+                    Returns { values: steps.iter().filter_map(Step::returned).cloned().collect(), random: false }
+                } else {
+                    callee.batch(batch_like(steps, self.next_seed))?
+                };
+                (steps.iter().map(|step| step.call.clone()).collect(), returns)
             }
             _ => return Ok(None),
         };
-        let returns = callee.batch(batch)?;
         if returns.values.is_empty() {
             (self.repeats, self.followed) = (0, 0);
             return Ok(None);

@@ -8,6 +8,7 @@ mod switchboard;
 mod transcript;
 mod zygote;
 
+pub use ahead::Guide;
 pub use callee::{Callee, Target};
 pub use process::Stop;
 pub use site::Site;

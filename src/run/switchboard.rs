@@ -1,6 +1,6 @@
 //! Relays calls between a caller and a callee, and records them.
 
-use super::ahead::Stream;
+use super::ahead::{Guide, Stream};
 use super::callee::Heard;
 use super::process::{Process, Stop, Time};
 use super::transcript::{Effect, Step, Transcript, is_plain};
@@ -38,8 +38,8 @@ pub enum Recording<'a> {
     Off,
     /// Records the calls.
     Plain,
-    /// Also answers ahead, where it can guess the calls from repeats or from these steps of an earlier run.
-    Guessing(&'a [Step]),
+    /// Also answers ahead, where it can guess the calls from repeats or from an earlier run.
+    Guessing(Guide<'a>),
 }
 
 /// What a caller has to say, other than calls.
@@ -76,8 +76,6 @@ pub struct Run<'a> {
     pub transcript: Transcript,
     /// Calls relayed since the last `Begin`.
     round_trips: u32,
-    /// Whether the callee has drawn on its generator.
-    random: bool,
     /// The call on which a variant hung or died. That ends the run.
     fatal_call: Option<(Stop, Failure)>,
 }
@@ -98,7 +96,6 @@ impl<'a> Run<'a> {
             streams: BTreeMap::new(),
             transcript: Transcript::default(),
             round_trips: 0,
-            random: false,
             fatal_call: None,
             plan,
         })
@@ -135,7 +132,7 @@ impl<'a> Run<'a> {
             event = Event::Stopped(stop, failed_at(end, failure));
         }
         if let Event::End(end) | Event::Stopped(_, end) = &mut event {
-            end.random |= self.random;
+            end.random |= self.transcript.random;
             if let Some(Failure { message, call, expected, got, .. }) = &mut end.failure {
                 [call, expected, got]
                     .into_iter()
@@ -207,11 +204,11 @@ impl<'a> Run<'a> {
         self.round_trips += 1;
         self.settle(&call.name, 0);
         let recorded = self.records(&call.name);
-        let expected = self.guide(recorded).first();
+        let expected = self.guide(recorded).steps.first();
         let (shared, seed) = self.stream(&call.name).note(&call, expected);
         self.callee.call(Call { seed: Some(seed), ..call })?;
         let reply = self.await_reply(depth)?;
-        self.random |= reply.random;
+        self.transcript.random |= reply.random;
         match self.callee.stop {
             // The caller made too many calls, and no one of them is to blame.
             Some(stop @ Stop::Exhausted) if self.callee.is_catalogue() => {
@@ -270,7 +267,7 @@ impl<'a> Run<'a> {
         let calls: Vec<_> = recorded.map(|args| Rc::new(Call::new(&name, args.clone()))).collect();
         let returns = self.callee.batch(Batch { seed, ..batch })?;
         Step::of_batch(&calls, seed, &returns.values).for_each(|step| self.transcript.push(step));
-        self.random |= returns.random;
+        self.transcript.random |= returns.random;
         self.stream(&name).advance(returns.values.len());
         self.caller.send(&Message::Returns(returns));
         Ok(())
@@ -290,7 +287,7 @@ impl<'a> Run<'a> {
         else {
             return;
         };
-        self.random |= random;
+        self.transcript.random |= random;
         if self.records(name) {
             steps.into_iter().for_each(|step| self.transcript.push(step));
         }
@@ -303,14 +300,12 @@ impl<'a> Run<'a> {
     }
 
     /// What the earlier run did from here on.
-    fn guide(&self, recorded: bool) -> &'a [Step] {
+    fn guide(&self, recorded: bool) -> Guide<'a> {
         match self.plan.recording {
-            Recording::Guessing(steps)
-                if recorded && self.plan.task.is_some_and(|task| task.pure) =>
-            {
-                steps.get(self.transcript.steps.len()..).unwrap_or_default()
+            Recording::Guessing(guide) if recorded && self.plan.task.is_some_and(|task| task.pure) => {
+                Guide { steps: guide.steps.get(self.transcript.steps.len()..).unwrap_or_default(), ..guide }
             }
-            _ => &[],
+            _ => Guide::default(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! All that a caller could observe in a run.
 
+use super::Guide;
 use faultmark_kit::Value;
 use faultmark_kit::protocol::{Call, Reply, SHOWN};
 use faultmark_kit::shorten;
@@ -33,6 +34,8 @@ pub struct Transcript {
     size: usize,
     /// Whether a call involved the caller's own functions or a handle, so that it cannot be made again alone.
     pub tangled: bool,
+    /// Whether the callee drew on its generator, in any call of the run.
+    pub random: bool,
 }
 
 impl Effect {
@@ -82,7 +85,11 @@ impl Step {
 
     /// Whether a batch could have answered it.
     pub fn is_batchable(&self) -> bool {
-        matches!(self.effect, Effect::Returned(_)) && is_plain(&self.call)
+        self.returned().is_some() && is_plain(&self.call)
+    }
+
+    pub fn returned(&self) -> Option<&Value> {
+        if let Effect::Returned(value) = &self.effect { Some(value) } else { None }
     }
 
     pub fn has_call(&self, call: &Rc<Call>) -> bool {
@@ -113,6 +120,11 @@ impl Transcript {
             self.size += size_of::<Step>() + call + step.effect.size();
             self.steps.push(step);
         }
+    }
+
+    /// For a later run, which may be on the same variant.
+    pub fn guide(&self, same_variant: bool) -> Guide<'_> {
+        Guide { steps: &self.steps, has_the_answers: same_variant && !self.random && !self.tangled }
     }
 
     pub fn is_complete(&self) -> bool {

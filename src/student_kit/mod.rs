@@ -8,13 +8,11 @@ use crate::hosts::python::Python;
 use crate::manifest::{Catalogue, Language};
 use crate::regen::seed_of;
 use crate::result::label;
-use crate::{files, regen};
+use crate::files;
 use anyhow::{Context, Result, bail};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-/// Fixtures that are the staff's alone, whatever mentions them.
-const PRIVATE_FIXTURES: [&str; 4] = ["model/", TERM_FILE, regen::CASES_FILE, regen::KEY_FILE];
 
 pub fn pack(assignment: &Assignment, options: impl Fn() -> Options) -> Result<Files> {
     let whole = Engine::new(assignment.clone(), options())?;
@@ -139,8 +137,7 @@ fn is_public_data(assignment: &Assignment, path: &str) -> bool {
         code.any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(name))
     };
     let is_source = [".py", ".rs", ".toml", ".lock"].iter().any(|ending| name.ends_with(ending));
-    let is_private =
-        PRIVATE_FIXTURES.iter().any(|private| path.starts_with(&assignment.fixture(private)));
+    let is_private = assignment.is_staff_fixture(path);
     path.starts_with(&assignment.fixture("starter/"))
         || assignment.manifest.home.files.values().any(|source| source.get_ref().0 == path)
         || !is_private && !is_source && (name.contains("LICENSE") || is_named_in_code())
