@@ -133,7 +133,9 @@ impl Assignment {
 
     /// Whether a file is the model submission or gives away the term's seed or answers.
     pub fn is_staff_fixture(&self, path: &str) -> bool {
-        ["model/", TERM_FILE, CASES_FILE, KEY_FILE].iter().any(|name| path.starts_with(&self.fixture(name)))
+        ["model/", TERM_FILE, CASES_FILE, KEY_FILE]
+            .iter()
+            .any(|name| path.starts_with(&self.fixture(name)))
     }
 
     /// Where a students' kit has a Rust course, already compiled.

@@ -261,8 +261,11 @@ impl Manifest {
                 names.function.is_none() || names.module.is_none(),
                 "set `function` or `module`, not both"
             );
-let is_apart = names.test.is_none() || names.test_file() != names.file.as_ref();
-ensure!(names.module.is_none() || is_apart, "a module's suite needs a `test_file` of its own");
+            let is_apart = names.test.is_none() || names.test_file() != names.file.as_ref();
+            ensure!(
+                names.module.is_none() || is_apart,
+                "a module's suite needs a `test_file` of its own"
+            );
             ensure!(
                 names.test.is_some() || task.points.test.0 == 0.0,
                 "the test has points, so name the `test`"

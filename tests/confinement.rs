@@ -382,3 +382,26 @@ fn nothing_is_left_of_a_build_or_of_rust_after_a_kill() {
         }
     }
 }
+
+#[test]
+fn a_strict_umask_changes_no_mark_and_a_closed_library_is_the_graders_error() {
+    for mut machine in Machine::confining() {
+        machine.use_venv();
+        hand_in(machine.path("class"), "honest", &format!("import course_tools\n{}", two_tasks()));
+        let mut strict = machine.grade("hw5");
+        // SAFETY: setting the umask neither allocates nor takes a lock.
+        unsafe {
+            strict.pre_exec(|| {
+                libc::umask(0o077);
+                Ok(())
+            })
+        };
+        expect(0, &mut strict);
+        assert_eq!(result(machine.path("results"), "honest")["score"], 20.0);
+        if machine.protection == "user-id" {
+            expect(0, machine.command("chmod").args(["-R", "go=", "home/venv"]));
+            let said = expect(1, machine.grade("hw5").args(["--seed", "1"]));
+            assert!(said.contains("chmod -R o+rX"), "{said}");
+        }
+    }
+}

@@ -27,7 +27,7 @@ pub use cell::{Cell, share_read_only};
 pub use child::fork_sealed;
 pub use ending::{Ending, Limit};
 pub use janitor::janitor_main;
-pub use platform::{best_protection, seal_filter};
+pub use platform::{Core, best_protection, seal_filter};
 pub use policy::{Limits, OWN_PID, Policy, Protection, Unavailable};
 pub use process::{kill, reap};
 pub use run::Finished;

@@ -24,6 +24,19 @@ pub fn seal_filter() -> Option<Vec<u8>> {
     None
 }
 
+#[derive(Default)]
+pub struct Core;
+
+impl Core {
+    pub fn hold(_place: usize, _workers: usize) -> Core {
+        Core
+    }
+
+    pub fn let_go_while<T>(&self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
+
 pub(crate) enum User {}
 
 impl User {

@@ -73,7 +73,7 @@ impl Channel {
                 return Ok(message);
             }
             (self.wait)(&self.socket);
-match self.socket.read(&mut self.chunk)? {
+            match self.socket.read(&mut self.chunk)? {
                 0 => return Err(ErrorKind::UnexpectedEof.into()),
                 length => self.decoder.push(&self.chunk[..length]),
             }

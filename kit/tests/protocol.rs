@@ -45,7 +45,7 @@ fn value() -> impl Strategy<Value = Value> {
 fn message() -> impl Strategy<Value = Message> {
     let values = || vec(value(), 0..3);
     let raised = (text(), text()).prop_map(|(class, text)| Box::new(Raised::new(&class, text)));
-    let call = |(name, args, kwargs, seed)| Call { name, args, kwargs, seed, replaced: vec![] };
+    let call = |(name, args, kwargs, seed)| Call { name, args, kwargs, seed, ..Call::default() };
     let reply = |(raised, returned, args, output, random)| Reply {
         raised,
         returned,

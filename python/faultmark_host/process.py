@@ -75,6 +75,10 @@ def become(user: int) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
+    for folder, way_in in opened.items():
+        # Otherwise a failed import would be blamed on the student.
+        if not os.access(way_in, os.R_OK | os.X_OK):
+            sys.exit(f"submissions run as another user here; open {folder} with chmod -R o+rX")
 
 
 def open_output() -> None:

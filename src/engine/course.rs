@@ -59,7 +59,9 @@ fn load(
     });
     let setup = Setup { course: true, bindings: bindings.collect(), ..Setup::default() };
     // The reference opens whatever path a test names, so it gets no more than it may need.
-let code = submission_of(assignment.files.iter().filter(|(path, _)| !assignment.is_staff_fixture(path)));
+    let code = submission_of(
+        assignment.files.iter().filter(|(path, _)| !assignment.is_staff_fixture(path)),
+    );
     let course =
         Ready::new(
             (assignment, sandbox, &sandbox.cell()?),

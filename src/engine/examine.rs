@@ -123,8 +123,13 @@ impl Witness {
     fn was_luck(&self, suite: &Suite) -> Result<bool> {
         let Witness { tests, variant, attempt, run } = self;
         let hung = |again: &Attempt| again.outcomes.last().is_some_and(|last| last.timed_out);
-        let again =
-            suite.run(tests, Subject::Changed(variant), *attempt, run.transcript.guide(true), hung)?;
+        let again = suite.run(
+            tests,
+            Subject::Changed(variant),
+            *attempt,
+            run.transcript.guide(true),
+            hung,
+        )?;
         let mut failed = run.outcomes.iter().filter(|outcome| outcome.failure.is_some());
         Ok(run.transcript.first_difference(&again.transcript).is_none()
             && failed

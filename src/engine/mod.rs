@@ -118,7 +118,8 @@ impl Engine {
         Ok(Worker {
             engine: self,
             site: Site::new(&self.assignment, &self.sandbox, &self.course)?,
-            core: Core::default(), observer: None,
+            core: Core::default(),
+            observer: None,
         })
     }
 

@@ -132,8 +132,10 @@ impl Engine {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         let jobs = self.options.jobs.unwrap_or_else(cores).min(most_useful).max(1);
         let work = |place| work(&Worker { core: Core::hold(place, jobs), ..self.worker()? });
-thread::scope(|scope| {
-let start = |place| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || work(place));
+        thread::scope(|scope| {
+            let start = |place| {
+                thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || work(place))
+            };
             let threads: Vec<_> = (0..jobs).map(start).collect::<Result<_, _>>()?;
             threads.into_iter().try_for_each(|thread| thread.join().expect(POISONED))
         })
@@ -153,7 +155,8 @@ let start = |place| thread::Builder::new().stack_size(STACK).spawn_scoped(scope,
             term: self.assignment.term.name.clone(),
             seed: Some(self.seed()),
             tasks: tasks.into_iter().filter_map(|(_, task)| task).collect(),
-            skipped: (*entrant.submission).as_ref()
+            skipped: (*entrant.submission)
+                .as_ref()
                 .map(|submission| submission.skipped.clone())
                 .unwrap_or_default(),
             ..StudentResult::default()
@@ -170,7 +173,8 @@ let start = |place| thread::Builder::new().stack_size(STACK).spawn_scoped(scope,
         on_task: impl Fn(usize, Option<&TaskResult>) + Sync,
     ) -> Result<StudentResult> {
         let graded = Mutex::default();
-        let entrant = Entrant { id: id.into(), name: id.into(), submission: submission.into(), tag: () };
+        let entrant =
+            Entrant { id: id.into(), name: id.into(), submission: submission.into(), tag: () };
         self.grade(std::iter::once(entrant), on_task, |_, result| {
             *graded.lock().expect(POISONED) = result;
             Ok(())

@@ -2,7 +2,7 @@
 
 use super::Worker;
 use crate::manifest::Task;
-use crate::run::{Callee, Event, Recording, Run, Guide, Stop, Target, Transcript, Zygote};
+use crate::run::{Callee, Event, Guide, Recording, Run, Stop, Target, Transcript, Zygote};
 use anyhow::Result;
 use faultmark_kit::protocol::{Cause, End, Failure, Job, Source, Variant};
 use std::cell::Cell;

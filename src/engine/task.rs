@@ -24,7 +24,8 @@ impl Worker<'_> {
         });
         graded.unwrap_or_else(|error| {
             self.site.stop_all_hosts();
-            let mut message = format!("The grader failed, so this task is not marked yet: {error:#}");
+            let mut message =
+                format!("The grader failed, so this task is not marked yet: {error:#}");
             self.site.scrub(&mut message);
             Some(self.undecided(task, Implementation::Error, Validity::Error, message))
         })

@@ -14,6 +14,8 @@ def main(package: str) -> None:
 
     if sys.hexversion < 0x03090000:
         sys.exit("it is Python " + sys.version.split()[0])
+    # The host may run as another user.
+    os.umask(0o022)
     compileall.compile_dir(package, quiet=2)
     standard = os.path.dirname(os.__file__)
     libraries = [os.path.join(prefix, "lib") for prefix in (sys.base_prefix, sys.base_exec_prefix)]

@@ -91,10 +91,11 @@ fn do_run(course: &Course, library: Option<&Path>) -> Result<()> {
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
     std::env::set_current_dir(std::env::var_os("PWD").context("no working folder")?)?;
     let Some(library) = library else {
-let mut channel = Channel::new(socket.into());
-channel.wait = |socket| _ = rustix::event::poll(&mut [PollFd::new(socket, PollFlags::IN)], None);
-return Ok(course.work(&mut channel)?);
-};
+        let mut channel = Channel::new(socket.into());
+        channel.wait =
+            |socket| _ = rustix::event::poll(&mut [PollFd::new(socket, PollFlags::IN)], None);
+        return Ok(course.work(&mut channel)?);
+    };
     // SAFETY: the library was built around the kit, which exports this signature. Whatever else
     // it does is confined to this sealed process, which is why it is opened only after the fork.
     unsafe {

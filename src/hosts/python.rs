@@ -133,6 +133,7 @@ fn install(cache: &Path) -> Result<PathBuf> {
         fs::create_dir_all(cache)?;
         let draft = tempfile::tempdir_in(cache)?;
         files::write(draft.path(), &files)?;
+        faultmark_confine::share_read_only(draft.path())?;
         if fs::rename(draft.path(), &folder).is_err() && !is_whole() {
             files::write(&folder, &files)?;
         }

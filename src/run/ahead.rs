@@ -70,16 +70,38 @@ impl Stream {
         let (calls, returns) = match &self.last {
             Some(last) if self.repeats >= SHORTEST_STREAK => {
                 let most = (self.repeats * GROWTH).min(MOST_REPEATS);
-                let foreseen = || guide.steps.iter().take(most).take_while(|step| step.has_call(last)).count();
+                let foreseen =
+                    || guide.steps.iter().take(most).take_while(|step| step.has_call(last)).count();
                 let count = if is_following && !guide.steps.is_empty() { foreseen() } else { most };
                 let (name, args) = (last.name.clone(), vec![last.args.clone()]);
-                (vec![last.clone()], callee.batch(Batch { name, args, count, seed: self.next_seed, values_only: false })?)
+                (
+                    vec![last.clone()],
+                    callee.batch(Batch {
+                        name,
+                        args,
+                        count,
+                        seed: self.next_seed,
+                        values_only: false,
+                    })?,
+                )
             }
             _ if is_following => {
-                let most = if guide.has_the_answers { MOST_FOLLOWED } else { (self.followed * GROWTH).min(MOST_FOLLOWED) };
-                let steps = &guide.steps[..guide.steps.iter().take(most).take_while(|step| step.is_batchable()).count()];
+                let most = if guide.has_the_answers {
+                    MOST_FOLLOWED
+                } else {
+                    (self.followed * GROWTH).min(MOST_FOLLOWED)
+                };
+                let steps = &guide.steps[..guide
+                    .steps
+                    .iter()
+                    .take(most)
+                    .take_while(|step| step.is_batchable())
+                    .count()];
                 let returns = if guide.has_the_answers {
-                    Returns { values: steps.iter().filter_map(Step::returned).cloned().collect(), random: false }
+                    Returns {
+                        values: steps.iter().filter_map(Step::returned).cloned().collect(),
+                        random: false,
+                    }
                 } else {
                     callee.batch(batch_like(steps, self.next_seed))?
                 };

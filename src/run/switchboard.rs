@@ -302,8 +302,13 @@ impl<'a> Run<'a> {
     /// What the earlier run did from here on.
     fn guide(&self, recorded: bool) -> Guide<'a> {
         match self.plan.recording {
-            Recording::Guessing(guide) if recorded && self.plan.task.is_some_and(|task| task.pure) => {
-                Guide { steps: guide.steps.get(self.transcript.steps.len()..).unwrap_or_default(), ..guide }
+            Recording::Guessing(guide)
+                if recorded && self.plan.task.is_some_and(|task| task.pure) =>
+            {
+                Guide {
+                    steps: guide.steps.get(self.transcript.steps.len()..).unwrap_or_default(),
+                    ..guide
+                }
             }
             _ => Guide::default(),
         }

@@ -4,15 +4,14 @@ mod rust;
 
 use crate::assignment::{Assignment, CODE_FOLDERS, Files, TERM_FILE, Term};
 use crate::engine::{Engine, Options};
+use crate::files;
 use crate::hosts::python::Python;
 use crate::manifest::{Catalogue, Language};
 use crate::regen::seed_of;
 use crate::result::label;
-use crate::files;
 use anyhow::{Context, Result, bail};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-
 
 pub fn pack(assignment: &Assignment, options: impl Fn() -> Options) -> Result<Files> {
     let whole = Engine::new(assignment.clone(), options())?;

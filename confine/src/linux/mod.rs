@@ -2,6 +2,7 @@
 
 mod bpf;
 mod chmod;
+mod core;
 mod files;
 mod filters;
 mod probe;
@@ -17,6 +18,7 @@ use rustix::process::{self, Pid, Resource, Signal};
 use crate::child::{Shed, lower};
 
 pub(crate) use chmod::ChmodRequests;
+pub use core::Core;
 pub use probe::best_protection;
 pub use restrictions::seal_filter;
 pub(crate) use restrictions::{Restrictions, Seal};
