@@ -66,9 +66,10 @@ fn the_example_model_earns_full_marks() {
 fn a_suite_that_passes_in_one_process_passes_in_two() {
     let files = ["zoo.py", "test_zoo.py", "conftest.py"]
         .map(|name| (name, read(repo("tests/suites").join(name))));
-    let fault = "@fault('Pen.area', 'A hint.')\ndef doubles(correct, side): return 2 * side";
+    let fault = "@fault('Pen.area', 'A hint.')\ndef doubles(correct, side): return 2 * side\n\
+                 @fault('nest', 'A hint.')\ndef changes_nothing(correct, n): return correct(n)";
     let task = on_module(with_pytest(), "zoo", &files, fault);
-    assert_eq!(tests_that_are("valid", &task).len(), 47, "{task:#}");
+    assert_eq!(tests_that_are("valid", &task).len(), 50, "{task:#}");
     assert_eq!(task["own_code"], "passes");
     assert_eq!(exposed(&task), ["doubles"]);
 }

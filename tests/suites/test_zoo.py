@@ -10,6 +10,7 @@ import inspect
 import io
 import json
 import random
+import sys
 import threading
 import unittest
 from decimal import Decimal
@@ -288,6 +289,32 @@ def test_files(tmp_path):
         assert zoo.read("absent.txt") == "fake"
     with mock.patch("zoo.open", create=True, side_effect=io.StringIO):
         assert zoo.read("its own name") == "its own name"
+
+
+def test_settings_of_the_process(monkeypatch, tmp_path):
+    before = zoo.surroundings()
+    with monkeypatch.context() as patch:
+        patch.setenv("KEEPER", "Ada")
+        patch.setattr("sys.argv", ["zoo", "--open"])
+        patch.chdir(tmp_path)
+        assert zoo.surroundings() == ("Ada", ["--open"], str(tmp_path))
+    assert zoo.surroundings() == before
+
+
+def test_recursion_limit():
+    limit = sys.getrecursionlimit()
+    assert zoo.nest(limit - 100) == limit - 100
+    with pytest.raises(RecursionError):
+        zoo.nest(limit + 10)
+    sys.setrecursionlimit(2 * limit)
+    assert zoo.nest(limit + 10) == limit + 10
+    sys.setrecursionlimit(limit)
+
+
+def test_autospec():
+    with mock.patch("zoo.echo", autospec=True, return_value=7) as echo:
+        assert zoo.echo(1) == 7
+    echo.assert_called_once_with(1)
 
 
 def test_output_and_input(capsys, monkeypatch):

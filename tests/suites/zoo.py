@@ -8,6 +8,7 @@ import enum
 import functools
 import json
 import logging
+import os
 import random
 import sys
 import warnings
@@ -240,6 +241,14 @@ def parse(text):
 def read(path):
     with open(path) as file:
         return file.read()
+
+
+def surroundings():
+    return os.environ.get("KEEPER"), sys.argv[1:], os.getcwd()
+
+
+def nest(levels):
+    return levels and 1 + nest(levels - 1)
 
 
 def shout(text):

@@ -59,7 +59,8 @@ class Operations:
         value = getattr(target, name)
         if isinstance(value, INTERNALS):
             raise AttributeError(f"{name!r} is not public")
-        return Sealed(value) if isinstance(target, ModuleType) and is_imported(value) else value
+        is_member = isinstance(target, ModuleType) and not self._objects.is_theirs(value)
+        return Sealed(value) if is_member and is_imported(value) else value
 
     def _get(self, target: Any, name: str) -> Any:
         if isinstance(target, ModuleType) and name == "__all__" and not hasattr(target, name):

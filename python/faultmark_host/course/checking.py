@@ -27,7 +27,7 @@ class Checks:
                 libraries.preload(self._folder.compile_all([path.removeprefix(self._folder.path)]))
                 try:
                     with catalogue.blaming(path):
-                        frameworks.choose(self._folder, path)
+                        frameworks.choose(self._folder, path, is_staffs=True)
                 except frameworks.Missing as missing:
                     raise catalogue.error(path, None, str(missing)) from None
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 from faultmark.variants import Function
@@ -13,13 +12,9 @@ from ..suites.callee import Callee
 from .catalogue import Catalogue, CourseError
 from .targets import Target
 
-# The wrappers around a target take frames that the reference by itself would not.
-FRAMES_PER_CALL = 4
-
 
 def serve(channel: Channel, catalogue: Catalogue, variant: dict[str, Any]) -> None:
     changed = _apply(catalogue, variant)
-    sys.setrecursionlimit(sys.getrecursionlimit() * FRAMES_PER_CALL)
 
     def function_of(name: str) -> Function:
         if name not in catalogue.tasks:

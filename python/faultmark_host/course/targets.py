@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -24,6 +25,8 @@ class Target:
         except AttributeError:
             raise LookupError(f"the reference has no {name}") from None
         self._is_constant = False
+        # By a version's identity, the frames that it puts above the correct one.
+        self._depths: dict[int, int] = {}
         if isinstance(member, property):
             is_setter = name.endswith(".setter")
             self._correct: Any = member.fset if is_setter else member.fget
@@ -44,7 +47,13 @@ class Target:
     def _wrapper(self) -> Function:
         @functools.wraps(self._correct)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            return self.current(*args, **kwargs)
+            # No variant may run out of stack sooner than the reference by itself would.
+            limit = sys.getrecursionlimit()
+            sys.setrecursionlimit(limit + 1 + self._depths.get(id(self.current), 0))
+            try:
+                return self.current(*args, **kwargs)
+            finally:
+                sys.setrecursionlimit(limit)
 
         wrapper.__doc__ = docstring(self._correct) or None
         return wrapper
@@ -75,6 +84,7 @@ class Target:
                 bound.apply_defaults()
             return override(beneath, *bound.args, **bound.kwargs)
 
+        self._depths[id(changed)] = self._depths.get(id(beneath), 0) + 2
         self.use(changed)
 
     def use(self, version: Any) -> None:

@@ -28,7 +28,7 @@ class Caller(Peer):
     def __init__(self, channel: Channel, helpers: Iterable[str]) -> None:
         self.patches = Patches(helpers)
         super().__init__(channel, self.patches.resolve)
-        self.objects.replaced = self.patches.replaced
+        self.objects.replaced = self.patches.replaced_or_set
         self._pace_threads()
         # Set once the callee has hung or died, and its objects with it.
         self.stopped: Stopped | None = None

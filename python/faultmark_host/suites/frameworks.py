@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
-from .. import text
 from .sources import Folder
 
 _PYTEST_SETUP = frozenset(
@@ -45,7 +44,7 @@ class Framework(Protocol):
 _ready: dict[str, Framework] = {}
 
 
-def choose(folder: Folder, path: str) -> Framework:
+def choose(folder: Folder, path: str, is_staffs: bool = False) -> Framework:
     """The framework for a file, made ready without running any of the folder's code."""
     if path not in _ready:
         if _needs_pytest(folder, path):
@@ -56,8 +55,8 @@ def choose(folder: Folder, path: str) -> Framework:
                 )
             from .with_pytest import Pytest
 
-            sources = map(text.read, [path, *folder.conftests(path)])
-            _ready[path] = Pytest(folder.path, any("caplog" in source for source in sources))
+            # In a kit for students, the staff's files have no text to search.
+            _ready[path] = Pytest(folder.path, is_staffs or folder.mentions("caplog"))
         else:
             from .with_unittest import Unittest
 

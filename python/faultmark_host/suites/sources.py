@@ -97,6 +97,10 @@ class Folder:
             self._files[path] = File(path, path.removeprefix(self.path), is_test)
         return self._files[path]
 
+    def mentions(self, word: str) -> bool:
+        """Whether any file that has been compiled holds the word."""
+        return any(word in text.read(path) for path in self._files)
+
     def conftests(self, path: str) -> list[str]:
         """The conftest.py files that apply to a file."""
         steps = path.removeprefix(self.path).split("/")

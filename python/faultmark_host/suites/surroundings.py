@@ -1,8 +1,9 @@
-"""What code under test shares with its test in one process: patches, stderr, warnings and logs."""
+"""What code under test would share with its test in one process, such as patches and logs."""
 
 from __future__ import annotations
 
 import io
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable
@@ -15,6 +16,8 @@ from ..bridge import Peer
 Function = Callable[..., Any]
 Place = tuple[dict[str, Any], str]
 
+# Kept, as a test may patch it.
+_getcwd = os.getcwd
 _STDIN = "sys.stdin"
 # A test may replace these for any module, beside the helpers that its task declares.
 PATCHABLE = ("builtins.input", "builtins.open", "builtins.print", "time.sleep", "time.time", _STDIN)
@@ -23,6 +26,32 @@ PATCHABLE = ("builtins.input", "builtins.open", "builtins.print", "time.sleep", 
 def place_of(name: str) -> Place:
     module, _, member = name.rpartition(".")
     return vars(import_module(module)), member
+
+
+def _environment() -> tuple[tuple[str, str], ...]:
+    return tuple(pair for pair in os.environ.items() if pair[0] != "PYTEST_CURRENT_TEST")
+
+
+def _set_environment(pairs: Iterable[tuple[str, str]]) -> None:
+    os.environ.clear()
+    os.environ.update(pairs)
+
+
+def _folder() -> str | None:
+    """None if the test has removed it."""
+    try:
+        return _getcwd()
+    except OSError:
+        return None
+
+
+# State of the process that follows the test's: how to read it, and how to set it.
+SETTINGS: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
+    "the environment": (_environment, _set_environment),
+    "the working folder": (_folder, lambda path: path and os.chdir(path)),
+    "the command line": (lambda: tuple(sys.argv), lambda words: setattr(sys, "argv", list(words))),
+    "the recursion limit": (sys.getrecursionlimit, sys.setrecursionlimit),
+}
 
 
 def _log(name: str, level: int, message: str) -> None:
@@ -41,6 +70,7 @@ class Patches:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._places = {name: place_of(name) for name in names}
+        self._settings = {name: read() for name, (read, _) in SETTINGS.items()}
         self._usual = {name: scope[key] for name, (scope, key) in self._places.items()}
 
     def supply(self, name: str, place: Place) -> None:
@@ -53,7 +83,13 @@ class Patches:
             name for name, (scope, key) in self._places.items() if scope[key] is not usual[name]
         ]
 
+    def replaced_or_set(self) -> list[str]:
+        changed = (name for name, usual in self._settings.items() if SETTINGS[name][0]() != usual)
+        return [*self.replaced(), *changed]
+
     def resolve(self, name: str, _: list[str]) -> Function:
+        if name in SETTINGS and name in self.replaced_or_set():
+            return SETTINGS[name][0]
         if name in _OUTLETS:
             return _OUTLETS[name]
         if name not in self.replaced():
@@ -74,9 +110,14 @@ class Patcher:
         self.tasks: dict[str, Place] = {}
 
     def run(self, replaced: list[str], call: Callable[[], Any]) -> Any:
-        saved = []
+        saved, settings = [], []
         try:
             for name in replaced:
+                if name in SETTINGS:
+                    read, write = SETTINGS[name]
+                    settings.append((write, read()))
+                    write(self._peer.call(name))
+                    continue
                 scope, key = self.tasks.get(name) or place_of(name)
                 usual = scope[key]
                 stand_in = self._peer.call(name) if name == _STDIN else self._callback(name)
@@ -88,6 +129,8 @@ class Patcher:
         finally:
             for each, alias, usual in reversed(saved):
                 each[alias] = usual
+            for write, usual in settings:
+                write(usual)
 
     def _callback(self, name: str) -> Function:
         return lambda *args, **kwargs: self._peer.call(name, args, kwargs)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import encodings.unicode_escape  # noqa: F401  (pytest would load it in each run)
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -40,18 +42,33 @@ class Pytest:
         self._error: BaseException | None = None
 
     def collect(self, folder: Folder, path: str) -> Collected:
-        # From here on the folder's code may run.
-        self._config.pluginmanager._noconftest = False
-        self._config.pluginmanager._dirpath2confmods.clear()
-        items = self._session.perform_collect([path])
+        items = self._collect_folders(path) if folder.conftests(path) else self._collect_file(path)
         if self._error is not None:
             raise self._error
         collected = Collected([], [])
         for item in items:
             name = item.nodeid.partition("::")[2]
             self._items[name] = item
+            # Only a report would show this, and it takes a search of the source.
+            item.location = ("", None, "")
             (collected.skipped if item.get_closest_marker("skip") else collected.tests).append(name)
         return collected
+
+    def _collect_folders(self, path: str) -> Sequence[pytest.Item]:
+        # From here on the folder's code may run.
+        self._config.pluginmanager._noconftest = False
+        self._config.pluginmanager._dirpath2confmods.clear()
+        return self._session.perform_collect([path])
+
+    def _collect_file(self, path: str) -> Sequence[pytest.Item]:
+        """With no conftest.py, there is no need to list folders or to ask which hooks apply."""
+        session, hook = self._session, self._config.hook
+        vars(session)["gethookproxy"] = lambda _: hook
+        session.items = list(session.genitems(pytest.Module.from_parent(session, path=Path(path))))
+        hook.pytest_collection_modifyitems(
+            session=session, config=self._config, items=session.items
+        )
+        return session.items
 
     def run(
         self, tests: Sequence[str], begin: Callable[[str], None], end: Callable[[Outcome], None]
@@ -75,7 +92,7 @@ class Pytest:
         self._error = call.excinfo and call.excinfo.value
         is_skip = isinstance(self._error, pytest.skip.Exception)
         outcome: Any = "skipped" if is_skip else "passed" if self._error is None else "failed"
-        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
+        return pytest.TestReport(item.nodeid, item.location, {}, outcome, None, call.when)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed and self._outcome.error is None:
