@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _json
 import posix
+import select
 
 from .errors import CannotCross
 
@@ -37,6 +38,9 @@ class Channel:
     def __init__(self, fd: int) -> None:
         self.fd = fd
         self._unread = bytearray()
+        # A read that sleeps is also woken, in vain, whenever the engine reads.
+        self._arrivals = select.poll()
+        self._arrivals.register(fd, select.POLLIN)
 
     def send(self, message: dict[str, Any]) -> None:
         self._send_text("".join(_write(message, 0)))
@@ -63,6 +67,7 @@ class Channel:
     def _take(self, count: int) -> bytearray:
         unread = self._unread
         while len(unread) < count:
+            self._arrivals.poll()
             chunk = posix.read(self.fd, 1 << 16)
             if not chunk:
                 raise EOFError("the engine hung up")

@@ -48,7 +48,7 @@ def _folder() -> str | None:
 # State of the process that follows the test's: how to read it, and how to set it.
 SETTINGS: dict[str, tuple[Callable[[], Any], Callable[[Any], object]]] = {
     "the environment": (_environment, _set_environment),
-    "the working folder": (_folder, lambda path: path and os.chdir(path)),
+    "the working folder": (_folder, lambda path: os.chdir(path or os.curdir)),
     "the command line": (lambda: tuple(sys.argv), lambda words: setattr(sys, "argv", list(words))),
     "the recursion limit": (sys.getrecursionlimit, sys.setrecursionlimit),
 }
