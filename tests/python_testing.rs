@@ -172,3 +172,39 @@ fn a_test_cannot_swallow_a_hang_of_the_callee() {
     assert_eq!(failure["cause"], "callee");
     assert_eq!(failure["code"], "yahtzeeOdds(3, 10 ** 15)");
 }
+
+#[test]
+fn the_quick_randint_draws_what_the_librarys_does() {
+    let test = "def testRollDie():
+    for low, high in [(1, 6), (0, 0), (-5, 3), (1, 8), (10**30, 10**31), (1, 6)]:
+        twin = random.Random()
+        twin.setstate(random.getstate())
+        assert all(random.randint(low, high) == twin.randint(low, high) for _ in range(99))
+    try:
+        random.randint(2, 1)
+    except ValueError:
+        sound()";
+    assert_full_marks(&with("rollDie", test));
+}
+
+#[test]
+fn a_seed_from_the_clock_repeats_and_behaves_as_it_would_at_home() {
+    let test = "import time
+def testIsYahtzee():
+    random.seed(time.time())
+    assert False, random.random()";
+    assert_eq!(with("isYahtzee", test), with("isYahtzee", test));
+    for (seed, verdict) in [("time.time_ns()", "correct"), ("int(time.time())", "wrong")] {
+        let die = format!(
+            "import time\ndef rollDie():\n    random.seed({seed})\n    return random.randint(1, 6)"
+        );
+        assert_eq!(with("rollDie", &format!("{die}\ndel testRollDie"))["implementation"], verdict);
+    }
+}
+
+#[test]
+fn a_helper_that_hangs_on_own_code_is_stopped_at_its_own_limit() {
+    let task = with("yahtzeeOdds", "def dieToKeep(hand):\n    while True: pass");
+    assert_eq!((&task["score"], &task["own_code"]), (&10.0.into(), &"fails".into()));
+    assert_eq!(task["own_code_failure"]["message"], "the test ran out of time");
+}

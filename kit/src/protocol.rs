@@ -77,6 +77,8 @@ pub struct Binding {
     pub test: String,
     /// What a caller may replace: ids of tasks, or library functions such as `random.randint`.
     pub helpers: Vec<String>,
+    /// The CPU time that one call may take.
+    pub call_seconds: f64,
 }
 
 /// A submitted file, less the top-level statements that a probe found harmful.

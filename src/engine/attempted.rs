@@ -168,6 +168,24 @@ impl<'a> Attempted<'a> {
         Ok(())
     }
 
+    /// The checks and the catalogue know a function by its task's id, and the student by its name.
+    pub fn translate_calls(&self, result: &mut TaskResult) {
+        let failures = result.checks.iter_mut().filter_map(|check| check.failure.as_mut());
+        let texts = failures
+            .flat_map(|failure| [&mut failure.call, &mut failure.expected, &mut failure.got]);
+        for text in
+            texts.chain(result.fault_details.values_mut().map(|detail| &mut detail.call)).flatten()
+        {
+            for task in &self.worker.engine.assignment.manifest.tasks {
+                let function =
+                    task.names(self.language).and_then(|names| names.function.as_deref());
+                if let Some(function) = function.filter(|function| !text.contains(function)) {
+                    *text = text.replace(&format!("{}(", task.id()), &format!("{function}("));
+                }
+            }
+        }
+    }
+
     pub fn grade_tests(&self, result: &mut TaskResult) -> Result<()> {
         let (Some(part), Some(pattern)) = (&self.tests, &self.names.test) else { return Ok(()) };
         let matcher = WildMatch::new(pattern);
@@ -234,7 +252,10 @@ fn failure_on_own_code(suite: &Suite, mut tests: Vec<String>) -> Result<Option<F
         let run = suite.run(&tests, Subject::OwnCode, attempt, Default::default(), |_| true)?;
         let failed: Vec<_> =
             run.outcomes.into_iter().filter(|outcome| outcome.failure.is_some()).collect();
-        if let Some(certain) = failed.iter().find(|outcome| !outcome.random || outcome.timed_out) {
+        if let Some(certain) = failed.iter().find(|outcome| {
+            !outcome.random
+                || outcome.failure.as_ref().is_some_and(|failure| failure.cause == Cause::Hung)
+        }) {
             return Ok(certain.failure.clone());
         }
         first = failed.first().and_then(|outcome| outcome.failure.clone());

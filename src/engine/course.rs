@@ -55,7 +55,7 @@ fn load(
         if manifest.catalogue == Catalogue::Rust { Language::Rust } else { Language::Python };
     let bindings = manifest.tasks.iter().filter_map(|task| {
         let (_, names) = task.languages().min_by_key(|(spoken, _)| *spoken != language)?;
-        Some(binding(task, names, |wanted| Some(wanted.into())))
+        Some(binding(manifest, task, names, |wanted| Some(wanted.into())))
     });
     let setup = Setup { course: true, bindings: bindings.collect(), ..Setup::default() };
     // The reference opens whatever path a test names, so it gets no more than it may need.

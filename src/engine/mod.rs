@@ -115,9 +115,12 @@ impl Engine {
     }
 
     pub fn worker(&self) -> Result<Worker<'_>> {
+        let site = Site::new(&self.assignment, &self.sandbox, &self.course)?;
+        // It warms up while the first student's host does.
+        site.course()?;
         Ok(Worker {
             engine: self,
-            site: Site::new(&self.assignment, &self.sandbox, &self.course)?,
+            site,
             core: Core::default(),
             observer: None,
         })

@@ -65,6 +65,7 @@ impl Worker<'_> {
         let mut result = self.blank(task);
         languages[0].grade_implementation(&mut result)?;
         languages[0].grade_tests(&mut result)?;
+        languages[0].translate_calls(&mut result);
         result.problems.dedup();
         marks::mark(task, &mut result);
         Ok(Some(result))

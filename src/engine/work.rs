@@ -3,7 +3,7 @@
 use super::Worker;
 use super::probe::Probed;
 use crate::hosts::Ready;
-use crate::manifest::{Language, Names, Relative, Task};
+use crate::manifest::{Language, Manifest, Names, Relative, Task};
 use anyhow::{Result, anyhow};
 use faultmark_kit::protocol::{Binding, Setup};
 use faultmark_lms::{File, Found, Refusal, Submission};
@@ -59,8 +59,9 @@ impl Work {
                 _ => None,
             };
             let tasks = engine.assignment.manifest.tasks.iter();
-            let bindings =
-                tasks.filter_map(|task| Some(binding(task, task.names(language)?, path)));
+            let bindings = tasks.filter_map(|task| {
+                Some(binding(&engine.assignment.manifest, task, task.names(language)?, path))
+            });
             let setup = Setup { bindings: bindings.collect(), ..Setup::default() };
             worker.site.reset_home()?;
             let place = (&engine.assignment, &engine.sandbox, &worker.site.cell);
@@ -71,7 +72,12 @@ impl Work {
     }
 }
 
-pub fn binding(task: &Task, names: &Names, path: impl Fn(&str) -> Option<String>) -> Binding {
+pub fn binding(
+    manifest: &Manifest,
+    task: &Task,
+    names: &Names,
+    path: impl Fn(&str) -> Option<String>,
+) -> Binding {
     let path = |wanted: Option<&Relative>| path(&wanted?.0);
     Binding {
         task: task.id().into(),
@@ -81,6 +87,7 @@ pub fn binding(task: &Task, names: &Names, path: impl Fn(&str) -> Option<String>
         test_file: path(names.test_file()),
         test: names.test.clone().unwrap_or_default(),
         helpers: task.helpers.clone(),
+        call_seconds: manifest.allowance(Some(task)).call.as_secs_f64(),
     }
 }
 

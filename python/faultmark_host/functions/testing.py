@@ -6,6 +6,7 @@ import sys
 
 from .. import failures, process, seeding
 from ..text import Unreadable
+from . import stuck
 from .proxies import Caller
 
 TYPE_CHECKING = False
@@ -39,6 +40,9 @@ class TestRun(Caller):
             namespace = self.load(self.tests)
         except Unreadable:
             namespace = {}
+        if self._own_tasks:
+            limits = {each["name"]: each["call_seconds"] for each in self.submission.bindings}
+            stuck.watch(limits, self._on_time_up)
         while self._waiting:
             self._end(self._attempt(namespace, self._begin()))
 
