@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -19,6 +20,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "fixtures" / "hw5" / "class"
 BANK = ROOT / "examples" / "bank"
+COPIES = 8
 OWN_TESTS = """
 import contextlib, glob, io, os, sys, time
 spent = 0.0
@@ -99,14 +101,19 @@ def self_check(binary: Path) -> None:
 
 
 def pytest_course(binary: Path, work: Path) -> None:
-    model = shutil.copytree(BANK / "fixtures" / "bank" / "model", work / "bank")
-    command: Sequence[str | Path] = (binary, "check", BANK / "graders" / "bank.toml", model)
-    tasks = json.loads(measure(*command, "--json").output)["tasks"]
-    faults = sum(len(task["faults"]) for task in tasks)
-    ours = median_wall(5, *command) / faults
+    course = shutil.copytree(BANK, work / "bank")
+    model, faulty = course / "fixtures" / "bank" / "model", course / "faulty" / "bank.py"
+    command: Sequence[str | Path] = (binary, "check", course / "graders" / "bank.toml", model)
+    faults = len(json.loads(measure(*command, "--json").output)["tasks"][0]["faults"])
+    few = median_wall(5, *command)
+    source = faulty.read_text()
+    copies = (re.sub(r"(?m)^def (\w+)", rf"def \1_{number}", source) for number in range(COPIES))
+    faulty.write_text("\n".join(re.sub(r"@alternative.*", "", copy) for copy in copies))
+    each = (median_wall(5, *command) - few) / (faults * (COPIES - 1))
     theirs = median_wall(5, sys.executable, "-m", "pytest", "-qx", "--tb=no", cwd=model)
-    print(f"pytest course, all of a check over its {faults} faults: {ours * 1000:.0f} ms a fault")
-    print(f"  a pytest process: {theirs * 1000:.0f} ms; {theirs / ours:.1f}x")
+    print(f"pytest course: {few * 1000:.0f} ms for a whole check with {faults} faults")
+    print(f"  each further fault: {each * 1000:.0f} ms")
+    print(f"  a pytest process: {theirs * 1000:.0f} ms; {theirs / each:.1f}x")
 
 
 def main() -> None:
@@ -126,9 +133,8 @@ def main() -> None:
         if args.only in (None, "pytest"):
             pytest_course(binary, Path(folder))
     if args.only in (None, "reference"):
-        for example in sorted((ROOT / "reference" / "examples").glob("*_speed.rs")):
-            cargo = ["cargo", "run", "--release", "--quiet", "-p", "faultmark-reference"]
-            subprocess.run([*cargo, "--example", example.stem], cwd=ROOT, check=True)
+        example = ["-p", "faultmark-reference", "--example", "speed"]
+        subprocess.run(["cargo", "run", "--release", "--quiet", *example], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

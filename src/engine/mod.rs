@@ -118,12 +118,7 @@ impl Engine {
         let site = Site::new(&self.assignment, &self.sandbox, &self.course)?;
         // It warms up while the first student's host does.
         site.course()?;
-        Ok(Worker {
-            engine: self,
-            site,
-            core: Core::default(),
-            observer: None,
-        })
+        Ok(Worker { engine: self, site, core: Core::default(), observer: None })
     }
 
     /// The seed of a run owes nothing to the student, the worker or the order of work.
