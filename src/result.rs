@@ -114,6 +114,8 @@ pub struct CheckResult {
 pub struct TestResult {
     pub name: String,
     pub validity: Validity,
+    /// Whether the code under test had been called by the time that it ended.
+    pub calls_code: bool,
     /// On correct code.
     pub runs: u32,
     pub failed_runs: u32,

@@ -179,3 +179,16 @@ fn a_syntax_error_is_shown_with_its_line() {
         assert_mentions(&problem["message"], "SyntaxError");
     }
 }
+
+#[test]
+fn a_desktop_found_the_windows_way_works() {
+    for path in [
+        r#"os.getenv("USERPROFILE") + "\\Desktop\\" + name"#,
+        r#"os.path.expanduser("~\\Desktop") + "\\" + name"#,
+    ] {
+        assert_full_marks(&with(
+            "makeKLetterWordListFile",
+            &format!("def desktopPath(name):\n    return {path}"),
+        ));
+    }
+}

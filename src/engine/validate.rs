@@ -218,6 +218,7 @@ impl Candidate {
             return self.trial.outcome();
         }
         self.report.runs += 1;
+        self.report.calls_code |= outcome.end > 0;
         if let Some(failure) = &outcome.failure {
             self.report.failed_runs += 1;
             self.steady &= outcome.random;

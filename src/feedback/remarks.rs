@@ -241,7 +241,11 @@ fn faults(task: &TaskResult) -> Vec<Remark> {
             Remark::new(tone, format!("Your testing catches {exposed} of {} faults.", run.len()))
                 .with(credits),
         );
-        said.extend(run.iter().filter_map(|&(id, status, detail)| fault(id, status, detail)));
+        if task.tests.iter().any(|test| test.calls_code) {
+            said.extend(run.iter().filter_map(|&(id, status, detail)| fault(id, status, detail)));
+        } else {
+            said.push(Remark::new(Tone::Bad, "It never triggered one, as it makes no call. Call the code, and assert what it does."));
+        }
     }
     let count = task.held_back.count;
     match task.held_back.caught {

@@ -31,10 +31,10 @@ fn untied_of_any_length(subject: &mut Subject) -> Checked {
 }
 
 fn ties(subject: &mut Subject) -> Checked {
-    expect(subject, five_dice, is_tied)?;
     // Code that cannot take other lengths at all has lost the marks for that already.
     expect(subject, other_lengths, is_tied)
-        .or_else(|failure| untied_of_any_length(subject).map_or(Ok(()), |()| Err(failure)))
+        .or_else(|failure| untied_of_any_length(subject).map_or(Ok(()), |()| Err(failure)))?;
+    expect(subject, five_dice, is_tied)
 }
 
 fn is_tied(hand: &Hand) -> bool {

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .. import libraries
+from .. import libraries, seeding
+from . import backslashes
 from .probe import Probe
 from .serving import Server
 from .submission import Submission
@@ -21,6 +22,9 @@ def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
     submission = Submission(setup)
     submission.compile_all()
     libraries.preload(submission.imports)
+    seeding.watch_clocks(submission.folder)
+    if submission.has_backslashes:
+        backslashes.accept()
 
     def run(channel: Channel, job: Any) -> None:
         ((kind, details),) = job.items()

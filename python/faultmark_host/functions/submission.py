@@ -5,7 +5,8 @@ from __future__ import annotations
 import _warnings
 import os
 
-from ..text import Unreadable
+from ..text import Unreadable, read
+from . import backslashes
 from .source import File
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ class Submission:
         self.helpers = {each["task"]: each["helpers"] for each in self.bindings}
         self._patterns = [each["test"].split("*") for each in self.bindings]
         self.imports: set[str] = set()
+        self.has_backslashes = False
         self._files: dict[str, File] = {}
         # The module and the member of each helper that is not a task.
         self.library_helpers: dict[str, tuple[dict[str, Any], str]] = {}
@@ -53,6 +55,7 @@ class Submission:
                 statements = self.file(path).statements
             except Unreadable:
                 continue
+            self.has_backslashes |= backslashes.might_be_in(read(path))
             imported = {name for each in statements for name in each.usage.modules} - self.imports
             self.imports |= imported
             beside = (f"{os.path.dirname(path)}/{name}.py" for name in imported)

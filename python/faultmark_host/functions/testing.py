@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 class TestRun(Caller):
     def __init__(self, channel: Channel, submission: Submission, job: dict[str, Any]) -> None:
-        seeding.watch_clocks(submission.folder)
         super().__init__(channel, submission, job["source"], job["own_code"])
         self.tests = job["tests"]
         self._seed = job["seed"]
