@@ -76,6 +76,7 @@ fn only_what_is_unclear_goes_to_review() {
         (reviews.len(), &*reviews[0].id, &*reviews[0].answer),
         (1, "implementation", "reason 1")
     );
+    assert!(reviews[0].prompt.starts_with("The implementation could not be marked"));
 }
 
 #[test]
@@ -119,7 +120,7 @@ fn an_error_is_unmarked_and_not_a_zero() {
 #[test]
 fn totals_take_in_reviews_and_leave_bonus_out_of_the_maximum() {
     let graded = marked("", facts(&[None, UNCLEAR, None], &[Caught, Missed, Missed]));
-    let bonus = TaskResult { role: Role::Bonus, ..graded.clone() };
+    let bonus = TaskResult { role: Role::Bonus, max: 15.0, ..graded.clone() };
     let mut result = StudentResult { tasks: vec![graded, bonus], ..StudentResult::default() };
     result.tasks[0].reviews[0].points = Some(1.234);
     total(&mut result);
