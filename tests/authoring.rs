@@ -176,3 +176,28 @@ fn a_bundled_assignment_can_be_copied_for_a_term_and_edited() {
     assert_eq!(task(&offline, "isYahtzee"), graded);
     assert!(!all_text(&kit).contains("rubric") && !kit.join("fixtures/hw5/model").exists());
 }
+
+#[test]
+fn a_kit_for_another_python_still_judges_the_tests() {
+    let (course, manifest) = init("python");
+    let kit = course.path().join("kit");
+    on(
+        0,
+        "pack",
+        &manifest,
+        &["--for", "students", "--out", kit.to_str().unwrap(), "--reveal-reference"],
+    );
+    edit(kit.join("graders/checks_median.py"), "MAGIC_NUMBER.hex()", "MAGIC_NUMBER[::-1].hex()");
+    let result = check(
+        kit.join("graders/example.toml"),
+        course.path().join("fixtures/example/model"),
+        &["median"],
+    );
+    assert_eq!((&result["score"], &result["unmarked"]), (&5.0.into(), &5.0.into()));
+    let message = task(&result, "median")["checks"][0]["failure"]["message"].as_str().unwrap();
+    assert!(
+        message.starts_with("This kit can check your code only with Python 3.")
+            && message.ends_with('.'),
+        "{message}"
+    );
+}

@@ -27,9 +27,12 @@ if _code:
     exec(marshal.loads(bytes.fromhex(_code)))
 else:
     from faultmark_host.bridge import CannotCross
+    class _OtherPython(CannotCross):
+        def __str__(self):
+            return "This kit can check your code only with Python {versions}."
     for _name in {tests!r}:
         def _check():
-            raise CannotCross("This kit can check your code only with Python {versions}.")
+            raise _OtherPython("these checks")
         globals()[_name] = _check
 '''
 
