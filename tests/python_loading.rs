@@ -154,7 +154,7 @@ fn what_is_not_python_3_is_named() {
     for (text, name) in [
         ("def f():\n    print 'hello'\n", "Python 2"),
         ("def f(x):\n    if x: print x, x\n", "Python 2"),
-        ("try:\n    pass\nexcept IOError, e:\n    pass\n", "Python 2"),
+        ("raise IOError, 'lost'\n", "Python 2"),
         ("<!DOCTYPE html>\n<html><body>Log in</body></html>", "web page"),
         ("{\\rtf1\\ansi def f():}", "rich text"),
         ("{\"cells\": [], \"nbformat\": 4}", "notebook"),

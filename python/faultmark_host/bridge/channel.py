@@ -20,13 +20,15 @@ class _Dialect:
     """What the C scanner asks of a `json.JSONDecoder`, which is slow to import."""
 
     strict = True
-    object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
+    def __getattr__(self, hook: str) -> None:
+        """It has none of the hooks, to which new versions of Python add."""
+
 
 _accelerator: Any = _json
-_scan = _accelerator.make_scanner(_Dialect)
+_scan = _accelerator.make_scanner(_Dialect())
 _write = _accelerator.make_encoder(
     None, None, _json.encode_basestring, None, ":", ",", False, False, False
 )
