@@ -114,8 +114,8 @@ pub struct CheckResult {
 pub struct TestResult {
     pub name: String,
     pub validity: Validity,
-    /// Whether the code under test had been called by the time that it ended.
-    pub calls_code: bool,
+    /// Whether it ended before any call to the code under test.
+    pub makes_no_call: bool,
     /// On correct code.
     pub runs: u32,
     pub failed_runs: u32,

@@ -136,6 +136,8 @@ fn the_starter_earns_nothing_and_replaces_nothing() {
         (&result["score"], &result["unmarked"], &result["max"]),
         (&0.0.into(), &0.0.into(), &100.0.into())
     );
+    let said = expect(1, faultmark().args(["check", "hw5", "--task", "isYahtzee"]).arg(out.path()));
+    assert!(said.contains("as it makes no call") && !said.contains("Hint"), "{said}");
     write(out.path().join("hw5-solo.py"), "mine");
     assert!(starter(2).contains("already there"));
     assert_eq!(read(out.path().join("hw5-solo.py")), "mine");

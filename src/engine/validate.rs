@@ -49,6 +49,7 @@ impl<'a> Validator<'a> {
             report: TestResult {
                 name: name.clone(),
                 validity: Validity::Invalid,
+                makes_no_call: true,
                 ..TestResult::default()
             },
             base: Some(Variant { task: suite.task.id().into(), ..Variant::default() }),
@@ -218,7 +219,7 @@ impl Candidate {
             return self.trial.outcome();
         }
         self.report.runs += 1;
-        self.report.calls_code |= outcome.end > 0;
+        self.report.makes_no_call &= outcome.end == 0;
         if let Some(failure) = &outcome.failure {
             self.report.failed_runs += 1;
             self.steady &= outcome.random;

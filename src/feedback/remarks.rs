@@ -241,7 +241,7 @@ fn faults(task: &TaskResult) -> Vec<Remark> {
             Remark::new(tone, format!("Your testing catches {exposed} of {} faults.", run.len()))
                 .with(credits),
         );
-        if task.tests.iter().any(|test| test.calls_code) {
+        if task.tests.iter().any(|test| !test.makes_no_call) {
             said.extend(run.iter().filter_map(|&(id, status, detail)| fault(id, status, detail)));
         } else {
             said.push(Remark::new(Tone::Bad, "It never triggered one, as it makes no call. Call the code, and assert what it does."));

@@ -13,7 +13,7 @@ use faultmark_lms::Grade;
 pub const GRADES: &str = "grades.csv";
 pub const NOT_GRADED: &str = "not-graded.csv";
 const JUNIT: &str = "junit.xml";
-const INDEX: &str = "index.html";
+pub(super) const INDEX: &str = "index.html";
 pub const FILES: [&str; 8] = [
     GRADES,
     NOT_GRADED,

@@ -75,7 +75,7 @@ impl Display for Summary {
         let grades = publish::GRADES;
         let done = self.students - self.waiting - self.errors.len();
         writeln!(f, "Final marks: {done} of {}, in {}", self.students, self.path(grades))?;
-writeln!(f, "Report: {}", self.path(publish::REPORT))?;
+        writeln!(f, "Report: {}", self.path(publish::INDEX))?;
         if self.waiting > 0 {
             let (points, file) = ((self.unmarked * 100.0).round() / 100.0, self.path(marks::FILE));
             writeln!(f, "Awaiting review: {}, with {points} points unmarked.", self.waiting)?;
