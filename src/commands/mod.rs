@@ -115,6 +115,12 @@ fn own_work_options() -> engine::Options {
     engine::Options { seed: None, jobs: None, tasks: Vec::new(), self_check: false, protection }
 }
 
+/// Checks may sleep, as when they wait for a clock to tick, so a proof has more workers than cores.
+fn proof_options() -> engine::Options {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    engine::Options { jobs: Some(cores.max(8)), ..own_work_options() }
+}
+
 fn say(text: impl AsRef<str>) -> io::Result<()> {
     io::stdout().write_all(text.as_ref().as_bytes())
 }

@@ -1,6 +1,6 @@
 //! `faultmark regen`: an assignment's fixtures for a term.
 
-use super::{FALLS_SHORT, own_work_options, say};
+use super::{FALLS_SHORT, proof_options, say};
 use crate::assignment::{Assignment, Files};
 use crate::feedback::Printer;
 use crate::files;
@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{} is bundled and cannot change; pass --out DIR for a copy of your own",
         args.assignment
     );
-    let Regenerated { engine, fixtures } = regenerate(&old, &args.term, share, own_work_options)?;
+    let Regenerated { engine, fixtures } = regenerate(&old, &args.term, share, proof_options)?;
     let Some(folder) = folder.filter(|_| !args.check) else {
         return report_drift(&old, folder, &fixtures, &args.term);
     };

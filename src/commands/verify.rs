@@ -1,6 +1,6 @@
 //! `faultmark verify`: proves an assignment sound.
 
-use super::{FALLS_SHORT, own_work_options, say};
+use super::{FALLS_SHORT, proof_options, say};
 use crate::assignment::Assignment;
 use crate::engine::Engine;
 use crate::feedback::Printer;
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let sections = verify(&Engine::new(Assignment::open(&args.assignment)?, own_work_options())?)?;
+    let sections = verify(&Engine::new(Assignment::open(&args.assignment)?, proof_options())?)?;
     for section in &sections {
         say(Printer::for_terminal().section(&section.title, "", &section.remarks))?;
     }

@@ -1,6 +1,6 @@
 //! Holds a task's checks against each of its variants.
 
-use crate::engine::{Checked, Worker};
+use crate::engine::{Checked, Engine, Worker};
 use crate::feedback::{Remark, Tone, explain};
 use crate::manifest::Task;
 use crate::run::{Callee, Effect, Step, Target, Transcript};
@@ -11,6 +11,8 @@ use std::collections::HashSet;
 
 /// Each verdict must hold under this many seeds.
 const SEEDS: u32 = 4;
+/// Each share of faults runs the reference again, to compare with.
+const FAULTS_AT_ONCE: usize = 3;
 const MOST_COMPARED_CALLS: usize = 500;
 
 struct Proof<'a> {
@@ -21,10 +23,44 @@ struct Proof<'a> {
     reference: Vec<Checked>,
 }
 
-pub fn verify(worker: &Worker, task: &Task, entry: &TaskEntry) -> Result<Vec<Remark>> {
-    let mut proof = Proof { worker, task, entry, reference: Vec::new() };
-    proof.reference = proof.run_all(&proof.variant(None, None), 0)?;
-    let mut remarks = proof.correct_variants()?;
+/// What was found about one fault, with a digest of its behaviour.
+struct Proved {
+    remark: Remark,
+    behaviour: blake3::Hash,
+}
+
+/// The remarks on each task that has code, in order.
+pub fn verify<'e>(engine: &'e Engine) -> Result<Vec<(&'e Task, Vec<Remark>)>> {
+    let tasks: Vec<_> =
+        engine.tasks().filter_map(|task| Some((task, engine.entry(task)?))).collect();
+    let on_correct = engine.in_parallel(&tasks, |worker, &(task, entry)| {
+        Proof::new(worker, task, entry)?.correct_variants()
+    })?;
+    let shares: Vec<_> = (tasks.iter())
+        .flat_map(|&(task, entry)| {
+            entry.faults.chunks(FAULTS_AT_ONCE).map(move |faults| (task, entry, faults))
+        })
+        .collect();
+    let on_faults = engine.in_parallel(&shares, |worker, &(task, entry, faults)| {
+        let proof = Proof::new(worker, task, entry)?;
+        let prove = |fault| {
+            let runs = proof.run_all(&proof.variant(None, Some(fault)), 0)?;
+            Ok(Proved {
+                remark: proof.fault(fault, &runs)?,
+                behaviour: proof.behaviour(fault, &runs)?,
+            })
+        };
+        faults.iter().map(prove).collect::<Result<Vec<_>>>()
+    })?;
+    let mut proved = on_faults.into_iter().flatten();
+    let complete = |((task, entry), remarks): ((&'e Task, &TaskEntry), Vec<Remark>)| {
+        (task, [remarks, summarise(task, entry, &mut proved)].concat())
+    };
+    Ok(tasks.into_iter().zip(on_correct).map(complete).collect())
+}
+
+fn summarise(task: &Task, entry: &TaskEntry, proved: impl Iterator<Item = Proved>) -> Vec<Remark> {
+    let mut remarks = Vec::new();
     if entry.faults.is_empty() && task.has_test() {
         remarks.push(Remark::new(
             Tone::Bad,
@@ -32,13 +68,12 @@ pub fn verify(worker: &Worker, task: &Task, entry: &TaskEntry) -> Result<Vec<Rem
         ));
     }
     let mut behaviours = IndexMap::<_, Vec<&str>>::new();
-    for fault in &entry.faults {
-        let runs = proof.run_all(&proof.variant(None, Some(fault)), 0)?;
-        remarks.push(proof.fault(fault, &runs)?);
+    for (fault, Proved { remark, behaviour }) in entry.faults.iter().zip(proved) {
+        remarks.push(remark);
         if fault.text.trim().is_empty() {
             remarks.push(Remark::new(Tone::Note, format!("{} has no hint.", fault.id)));
         }
-        behaviours.entry(proof.behaviour(fault, &runs)?).or_default().push(&fault.id);
+        behaviours.entry(behaviour).or_default().push(&fault.id);
     }
     let alike = behaviours.values().filter(|faults| faults.len() > 1);
     remarks.extend(alike.map(|faults| {
@@ -47,14 +82,19 @@ pub fn verify(worker: &Worker, task: &Task, entry: &TaskEntry) -> Result<Vec<Rem
             format!("{} behave alike on every call of the checks.", faults.join(" and ")),
         )
     }));
-    Ok(remarks)
+    remarks
 }
 
 fn catches(run: &Checked) -> bool {
     run.result.failure.as_ref().is_some_and(|failure| failure.cause != Cause::Unclear)
 }
 
-impl Proof<'_> {
+impl<'a> Proof<'a> {
+    fn new(worker: &'a Worker<'a>, task: &'a Task, entry: &'a TaskEntry) -> Result<Self> {
+        let proof = Proof { worker, task, entry, reference: Vec::new() };
+        Ok(Proof { reference: proof.run_all(&proof.variant(None, None), 0)?, ..proof })
+    }
+
     fn variant(&self, alternative: Option<&Entry>, fault: Option<&Entry>) -> Variant {
         let alternatives = alternative.iter().map(|entry| entry.id.clone()).collect();
         Variant {

@@ -22,11 +22,9 @@ impl Section {
 
 /// `engine` must run every fault.
 pub fn verify(engine: &Engine) -> Result<Vec<Section>> {
-    let tasks: Vec<_> =
-        engine.tasks().filter_map(|task| Some((task, engine.entry(task)?))).collect();
-    let mut sections = engine.in_parallel(&tasks, |worker, (task, entry)| {
-        Ok(Section { title: task.id().into(), remarks: catalogue::verify(worker, task, entry)? })
-    })?;
+    let on_tasks = catalogue::verify(engine)?.into_iter();
+    let mut sections: Vec<_> =
+        on_tasks.map(|(task, remarks)| Section { title: task.id().into(), remarks }).collect();
     sections
         .push(Section { title: "model submission".into(), remarks: submissions::model(engine)? });
     sections.push(Section { title: "starter".into(), remarks: submissions::starters(engine)? });

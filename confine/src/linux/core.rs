@@ -9,17 +9,21 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 pub struct Core(Option<(CpuSet, CpuSet)>);
 
 impl Core {
-    /// Holds worker `place` only if there is one worker for each core, as otherwise some cores would go unused.
+    /// Holds worker `place` only if there is a worker for each core, as otherwise some cores would go unused.
     pub fn hold(place: usize, workers: usize) -> Core {
         // SAFETY: the parameter is plain integers, and zero is the only priority of this policy.
         // Under it, a process that is woken waits for its waker to block, which saves a switch.
         unsafe { libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed()) };
         let held = sched_getaffinity(None)
             .ok()
-            .filter(|all| all.count() as usize == workers)
+            .filter(|all| all.count() as usize <= workers)
             .and_then(|all| {
                 let mut own = CpuSet::new();
-                own.set((0..CpuSet::MAX_CPU).filter(|&core| all.is_set(core)).nth(place)?);
+                own.set(
+                    (0..CpuSet::MAX_CPU)
+                        .filter(|&core| all.is_set(core))
+                        .nth(place % all.count() as usize)?,
+                );
                 sched_setaffinity(None, &own).ok().map(|()| (own, all))
             });
         Core(held)
