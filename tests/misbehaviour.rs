@@ -49,6 +49,8 @@ const HARMLESS: &[(&str, &str)] = &[
 /// Grades one student for each case, and returns what they got for `dieToKeep`.
 fn graded(sources: &[(&str, String)]) -> Vec<Value> {
     let (class, (_course, manifest)) = (tempfile::tempdir().unwrap(), impatient_hw5());
+    // Filling the default 512 MB can outlast the short time limit, which would then be the cause.
+    write(&manifest, read(&manifest).replacen("[limits]", "[limits]\nmemory_mb = 96", 1));
     sources.iter().for_each(|(name, source)| hand_in(&class, name, source));
     let out = grade(&manifest, &class, &["--jobs", "4"]);
     let die_to_keep = |(name, _): &(&str, String)| {
