@@ -6,7 +6,9 @@ mod listing;
 mod names;
 mod submission;
 pub mod table;
+mod text;
 
 pub use class::{Class, Layout, Student};
 pub use gradebook::{Column, Filled, Grade, Gradebook, Remark, RemarkKind};
 pub use submission::{File, Found, Refusal, Skipped, Submission, limits};
+pub use text::decode_text;

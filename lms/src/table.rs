@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
 use csv_core::{ReadFieldResult, ReaderBuilder, WriterBuilder};
 
 use crate::names;
@@ -71,9 +71,7 @@ impl Table {
             !bytes.starts_with(b"PK\x03\x04") && !bytes.starts_with(b"\xd0\xcf\x11\xe0"),
             "it is a workbook; save it as CSV"
         );
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        let text = detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned();
+        let text = crate::decode_text(bytes);
 
         let is_header = |row: &Row| {
             headers.iter().any(|names| names.iter().all(|name| row.column(name).is_some()))

@@ -9,10 +9,9 @@ use crate::result::{CheckResult, Implementation, Points, Review, TaskResult};
 use crate::run::{Event, Recording, Run, Target};
 use crate::written::{Answers, Question, Written, is_right_number};
 use anyhow::Result;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use faultmark_kit::protocol::{Cause, Failure, Job, Variant};
 use faultmark_kit::shorten;
-use faultmark_lms::{File, Submission};
+use faultmark_lms::{File, Submission, decode_text};
 
 const DOCUMENT_ENDINGS: [&str; 9] =
     [".doc", ".docx", ".pdf", ".odt", ".rtf", ".pages", ".txt", ".md", ".html"];
@@ -131,7 +130,7 @@ impl Worker<'_> {
             .map(|file| &file.path);
         let unread = submission.skipped.iter().map(|skipped| &skipped.path);
         let documents: Vec<_> = others.chain(unread).filter(is_document).cloned().collect();
-        let text = own.map(|file| text_of(file)).unwrap_or_default();
+        let text = own.map(|file| decode_text(&file.bytes)).unwrap_or_default();
         let answers = Answers::parse(manifest, &text);
         let evidence = |question: &Question| match answers.get(&question.label) {
             Some(answer) if !answer.is_empty() => {
@@ -193,7 +192,7 @@ fn excerpt(submission: &Submission, located: &Located, name: &str) -> Evidence {
         _ => submission.files.iter().collect(),
     };
     for file in files {
-        let text = text_of(file);
+        let text = decode_text(&file.bytes);
         let lines: Vec<_> = text.lines().collect();
         let Some(at) = lines.iter().rposition(|line| defines(line)) else { continue };
         let is_comment = |line: &str| line.trim_start().starts_with(['#', '/']);
@@ -206,10 +205,4 @@ fn excerpt(submission: &Submission, located: &Located, name: &str) -> Evidence {
         return Evidence { text, files: vec![file.path.clone()], exact: false };
     }
     Evidence::default()
-}
-
-fn text_of(file: &File) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&file.bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(&file.bytes).0.into_owned()
 }

@@ -106,6 +106,11 @@ impl Engine {
         self.catalogue.iter().find(|entry| entry.id == task.id())
     }
 
+    /// The tasks to grade that have code, each with its entry.
+    pub fn entries(&self) -> impl Iterator<Item = (&Task, &TaskEntry)> {
+        self.tasks().filter_map(|task| Some((task, self.entry(task)?)))
+    }
+
     /// What a Rust course was compiled to.
     pub fn course_library(&self) -> Result<Vec<u8>> {
         let Prepared::Forking(launch) = &self.course.prepared else {

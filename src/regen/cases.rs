@@ -13,8 +13,7 @@ const CASES_PER_TASK: usize = 25;
 
 /// One line of JSON for each case. A program's checks depend on the clock, so `program_calls` stand in for them.
 pub fn generate(engine: &Engine, program_calls: &[Call]) -> Result<String> {
-    let tasks: Vec<_> =
-        engine.tasks().filter_map(|task| Some((task, engine.entry(task)?))).collect();
+    let tasks: Vec<_> = engine.entries().collect();
     let lines = engine.in_parallel(&tasks, |worker, (task, entry)| {
         let steps = if task.cpp.is_some() {
             program_steps(worker, task, program_calls)?

@@ -33,11 +33,7 @@ pub fn regenerate(
     let seed = seed_of(&format!("{}/{}", manifest.name, manifest.salt), name);
     let catalogue = Engine::new(old.clone(), options())?;
     let mut held_back = BTreeMap::new();
-    for (task, entry) in catalogue
-        .tasks()
-        .filter(|task| task.points.test.0 > 0.0)
-        .filter_map(|task| Some((task, catalogue.entry(task)?)))
-    {
+    for (task, entry) in catalogue.entries().filter(|(task, _)| task.points.test.0 > 0.0) {
         let mut ids: Vec<_> = entry.faults.iter().map(|fault| fault.id.clone()).collect();
         ids.sort_by_key(|id| mix_name(mix_name(seed, task.id()), id));
         // Students always keep one to practise on.

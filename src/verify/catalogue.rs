@@ -31,8 +31,7 @@ struct Proved {
 
 /// The remarks on each task that has code, in order.
 pub fn verify<'e>(engine: &'e Engine) -> Result<Vec<(&'e Task, Vec<Remark>)>> {
-    let tasks: Vec<_> =
-        engine.tasks().filter_map(|task| Some((task, engine.entry(task)?))).collect();
+    let tasks: Vec<_> = engine.entries().collect();
     let on_correct = engine.in_parallel(&tasks, |worker, &(task, entry)| {
         Proof::new(worker, task, entry)?.correct_variants()
     })?;
