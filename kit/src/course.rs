@@ -27,13 +27,14 @@ impl Course {
 
     /// Does the jobs that the engine sends, until it hangs up.
     pub fn work(&self, channel: &mut Channel) -> io::Result<()> {
-        let Message::Job(mut job) = channel.receive()? else { return Err(unknown("message")) };
+        let mut job = next_job(channel)?;
         loop {
             job = match job {
                 Job::Variant(variant) => self.callee(&variant)?.serve(channel)?,
                 Job::Describe => return channel.send(&Message::Catalogue(self.describe())),
                 Job::Check { task, group, seed } => {
-                    return self.check(channel, &task, &group, seed);
+                    self.check(channel, &task, &group, seed)?;
+                    next_job(channel)?
                 }
                 _ => return Err(unknown("job")),
             };
@@ -61,6 +62,13 @@ impl Course {
         }
         let notes = subject.notes;
         channel.send(&Message::End(End { failure, random: true, notes }))
+    }
+}
+
+fn next_job(channel: &mut Channel) -> io::Result<Job> {
+    match channel.receive()? {
+        Message::Job(job) => Ok(job),
+        _ => Err(unknown("message")),
     }
 }
 

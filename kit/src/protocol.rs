@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
-    /// Engine to a freshly forked process, or to a catalogue that is between runs.
+    /// Engine to a process that is freshly forked, or between runs.
     Job(Job),
     Call(Call),
     Reply(Reply),
@@ -28,6 +28,10 @@ pub enum Message {
     Found(Found),
     /// Answers [`Job::Describe`].
     Catalogue(Vec<TaskEntry>),
+    /// Answers [`Job::Vet`].
+    Traceless(Traceless),
+    /// Answers [`Job::Unload`]. A `false` may come at any time, and is final.
+    Reusable(bool),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,10 +45,14 @@ pub enum Job {
     Check { task: String, group: String, seed: u64 },
     /// Run the top level of a submitted file, on the reference, and say what it defines.
     Probe { source: Source },
+    /// Say what in a submitted file is traceless, and run none of it.
+    Vet { source: Source },
     /// Run a student's tests, on the callee or on the student's own code.
-    Test { source: Source, tests: Vec<String>, seed: u64, own_code: bool },
+    Test { source: Source, tests: Vec<String>, seed: u64, own_code: bool, traceless: bool },
     /// Answer calls with a student's code.
-    Serve { task: String, source: Source },
+    Serve { task: String, source: Source, traceless: bool },
+    /// End a traceless job, and get ready for another.
+    Unload,
     /// Run a student's file as a program, with these lines as its input. The one note of its end is the transcript.
     Play { file: String, input: Vec<String>, seed: u64 },
 }
@@ -236,6 +244,15 @@ pub struct Found {
     pub unreadable: Option<Failure>,
     /// Remarks for the student.
     pub notes: Vec<String>,
+}
+
+/// The parts of a submitted file that can leave nothing behind in their process.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Traceless {
+    /// While the callee answers for the tasks.
+    pub tests: Vec<String>,
+    /// Whether the student's own tasks are, all of them.
+    pub code: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -27,6 +27,10 @@ _reserve = [bytes(4 << 20)]
 release_reserve = _reserve.clear
 
 
+def has_reserve() -> bool:
+    return bool(_reserve)
+
+
 class Kernel:
     """Linux's `prctl`, reached without the `ctypes` package, which is slow to import."""
 

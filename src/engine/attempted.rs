@@ -115,7 +115,15 @@ impl<'a> Attempted<'a> {
         let ready = self.work.ready(self.worker, self.language)?;
         let probed = self.work.probes.get(file.clone(), || match &ready.prepared {
             Prepared::Program(_) => Ok(Probed::default()),
-            _ => self.worker.probe(&ready, self.task, file),
+            _ => {
+                let mut probed = self.worker.probe(&ready, self.task, file)?;
+                let has_functions =
+                    self.language == Language::Python && self.names.module.is_none();
+                if has_functions && probed.found.unreadable.is_none() {
+                    probed.traceless = self.worker.vet(&ready, self.task, &probed.source)?;
+                }
+                Ok(probed)
+            }
         })?;
         result.note(probed.found.notes.clone());
         Ok(match &probed.found.unreadable {
@@ -149,7 +157,11 @@ impl<'a> Attempted<'a> {
         let target = match &ready.prepared {
             Prepared::Program(program) => Target::Program(&**program),
             _ => {
-                let job = Job::Serve { task: self.task.id().into(), source: probed.source.clone() };
+                let job = Job::Serve {
+                    task: self.task.id().into(),
+                    source: probed.source.clone(),
+                    traceless: probed.traceless.code,
+                };
                 Target::Student(self.worker.site.zygote(&ready)?, job)
             }
         };
@@ -213,7 +225,7 @@ impl<'a> Attempted<'a> {
             worker: self.worker,
             task: self.task,
             host,
-            source: &probed.source,
+            probed: &probed,
             slowest: Default::default(),
         };
         let examined =

@@ -40,16 +40,16 @@ impl Worker<'_> {
         plan.caller_time = plan.allowance.build.max(plan.allowance.own_code * 4);
         let job = Job::Check { task: task.id().into(), group: group.into(), seed: plan.seed };
         let mut run = Run::start(&self.site, &self.site.course()?, job, plan)?;
-        let end = loop {
+        let (end, is_whole) = loop {
             match run.next_event()? {
-                Event::End(end) => break end,
+                Event::End(end) => break (end, true),
                 Event::Stopped(_, end)
                     if end
                         .failure
                         .as_ref()
                         .is_some_and(|failure| failure.cause == Cause::Callee) =>
                 {
-                    break end;
+                    break (end, false);
                 }
                 // The two share a home, so the checks may be the first to be seen with a full one.
                 Event::Stopped(stop, mut end)
@@ -57,7 +57,7 @@ impl Worker<'_> {
                         || stop == Stop::Ended(Ending::Exceeded(Limit::Disk)) =>
                 {
                     end.failure = Some(Failure::new(Cause::Callee, format!("it {stop}")));
-                    break end;
+                    break (end, false);
                 }
                 Event::Stopped(stop, _) => {
                     bail!("the checks `{group}` {stop}: {}", run.take_output().trim())
@@ -77,6 +77,10 @@ impl Worker<'_> {
             );
         }
         let result = CheckResult { name: group.into(), failure: end.failure };
-        Ok(Checked { result, notes: end.notes, transcript: std::mem::take(&mut run.transcript) })
+        let transcript = std::mem::take(&mut run.transcript);
+        if is_whole {
+            run.finish();
+        }
+        Ok(Checked { result, notes: end.notes, transcript })
     }
 }

@@ -5,7 +5,7 @@ use crate::hosts::{Prepared, Ready};
 use crate::manifest::Task;
 use crate::run::{Event, Recording, Run, Target};
 use anyhow::{Result, bail};
-use faultmark_kit::protocol::{Cause, Failure, Found, Job, Source, Variant};
+use faultmark_kit::protocol::{Cause, Failure, Found, Job, Source, Traceless, Variant};
 use std::sync::Arc;
 
 /// Each costs a whole time limit.
@@ -15,13 +15,15 @@ const MOST_FATAL_STATEMENTS: usize = 8;
 pub struct Probed {
     pub source: Source,
     pub found: Found,
+    pub traceless: Traceless,
 }
 
 impl Worker<'_> {
     pub(super) fn probe(&self, ready: &Arc<Ready>, task: &Task, file: &str) -> Result<Probed> {
         let mut source = Source { file: file.into(), skip: Vec::new() };
         let unreadable = |source, failure| {
-            Ok(Probed { source, found: Found { unreadable: Some(failure), ..Found::default() } })
+            let found = Found { unreadable: Some(failure), ..Found::default() };
+            Ok(Probed { source, found, ..Probed::default() })
         };
         match &ready.prepared {
             Prepared::Broken(failure) => return unreadable(source, failure.clone()),
@@ -46,12 +48,12 @@ impl Worker<'_> {
             let stop = loop {
                 match run.next_event()? {
                     Event::Begin(id) => statement = Some(id),
-                    Event::End(_) | Event::Catalogue(_) => {}
+                    Event::End(_) | Event::Catalogue(_) | Event::Traceless(_) => {}
                     Event::Found(mut found) => {
                         source.skip.append(&mut found.skip);
                         found.notes.append(&mut notes);
                         found.notes.iter_mut().for_each(|note| self.site.scrub(note));
-                        return Ok(Probed { source, found });
+                        return Ok(Probed { source, found, ..Probed::default() });
                     }
                     Event::Stopped(stop, _) => break stop,
                 }
@@ -70,5 +72,22 @@ impl Worker<'_> {
             ));
             source.skip.push(statement);
         }
+    }
+
+    /// Asks a process in which nothing else has run, as the student's code could give any answer.
+    pub(super) fn vet(
+        &self,
+        ready: &Arc<Ready>,
+        task: &Task,
+        source: &Source,
+    ) -> Result<Traceless> {
+        let plan = self.plan(task, Target::Variant(Variant::default()), 0, Recording::Off);
+        let job = Job::Vet { source: source.clone() };
+        let mut run = Run::start(&self.site, &self.site.zygote(ready)?, job, plan)?;
+        let Event::Traceless(traceless) = run.next_event()? else {
+            return Ok(Traceless::default());
+        };
+        run.finish();
+        Ok(traceless)
     }
 }

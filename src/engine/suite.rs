@@ -1,10 +1,11 @@
 //! Runs a student's tests of one task, on a variant or on their own code.
 
 use super::Worker;
+use super::probe::Probed;
 use crate::manifest::Task;
 use crate::run::{Callee, Event, Guide, Recording, Run, Stop, Target, Transcript, Zygote};
 use anyhow::Result;
-use faultmark_kit::protocol::{Cause, End, Failure, Job, Source, Variant};
+use faultmark_kit::protocol::{Cause, End, Failure, Job, Variant};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -16,7 +17,7 @@ pub struct Suite<'a> {
     pub worker: &'a Worker<'a>,
     pub task: &'a Task,
     pub host: Rc<Zygote>,
-    pub source: &'a Source,
+    pub probed: &'a Probed,
     /// The longest that a test has taken to pass on correct code.
     pub slowest: Cell<Duration>,
 }
@@ -70,8 +71,11 @@ impl Suite<'_> {
         while !waiting.is_empty() && (so_far.outcomes.is_empty() || !enough(&so_far)) {
             let mut run = self.start(&waiting, subject, attempt, guide)?;
             run.transcript = std::mem::take(&mut so_far.transcript);
-            self.follow(&mut run, subject, &mut waiting, &mut so_far.outcomes)?;
+            let stop = self.follow(&mut run, subject, &mut waiting, &mut so_far.outcomes)?;
             so_far.transcript = std::mem::take(&mut run.transcript);
+            if stop.is_none() {
+                run.finish();
+            }
         }
         if let Some(observe) = self.worker.observer {
             observe(&subject.label(), &so_far);
@@ -120,8 +124,11 @@ impl Suite<'_> {
             Subject::OwnCode => plan.caller_time = plan.allowance.own_code,
         }
         let own_code = matches!(subject, Subject::OwnCode);
+        let Probed { source, traceless, .. } = self.probed;
         let job = Job::Test {
-            source: self.source.clone(),
+            source: source.clone(),
+            traceless: tests.iter().all(|test| traceless.tests.contains(test))
+                && (traceless.code || !own_code),
             tests: tests.to_vec(),
             seed: plan.seed,
             own_code,
@@ -129,14 +136,14 @@ impl Suite<'_> {
         Run::start(&self.worker.site, &self.host, job, plan)
     }
 
-    /// Gives an outcome to at least one of the waiting tests.
+    /// Gives an outcome to at least one of the waiting tests, and says what stopped the run, if anything.
     fn follow(
         &self,
         run: &mut Run,
         subject: Subject,
         waiting: &mut Vec<String>,
         outcomes: &mut Vec<Outcome>,
-    ) -> Result<()> {
+    ) -> Result<Option<Stop>> {
         let (mut current, mut since) = (None, Instant::now());
         while !waiting.is_empty() {
             let (end, stop) = match run.next_event()? {
@@ -174,10 +181,10 @@ impl Suite<'_> {
             }));
             current = None;
             if stop.is_some() {
-                break;
+                return Ok(stop);
             }
         }
-        Ok(())
+        Ok(None)
     }
 }
 

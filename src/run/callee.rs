@@ -4,7 +4,7 @@ use super::process::{Process, Stop, Time};
 use super::transcript::{Effect, Step};
 use super::{Site, Zygote};
 use crate::hosts::Program;
-use crate::manifest::{Allowance, Catalogue, WrongAnswer};
+use crate::manifest::{Allowance, WrongAnswer};
 use anyhow::{Result, bail};
 use faultmark_confine::Ending;
 use faultmark_kit::protocol::{Batch, Call, Job, Message, Reply, Returns, Variant};
@@ -208,15 +208,9 @@ impl<'a> Callee<'a> {
 
     fn start(&self) -> Result<Process> {
         match &self.target {
-            Target::Student(zygote, job) => Process::start(zygote, job.clone()),
+            Target::Student(zygote, job) => self.site.start(zygote, job.clone()),
             Target::Variant(variant) => {
-                let job = Job::Variant(variant.clone());
-                let Some(mut idle) = self.site.idle_callee.take() else {
-                    return Process::start(&self.site.course()?, job);
-                };
-                idle.begin_series();
-                idle.send(&Message::Job(job));
-                Ok(idle)
+                self.site.start(&self.site.course()?, Job::Variant(variant.clone()))
             }
             Target::Program(_) => bail!("a program has no host"),
         }
@@ -252,10 +246,8 @@ impl<'a> Callee<'a> {
 
 impl Drop for Callee<'_> {
     fn drop(&mut self) {
-        let bundled =
-            matches!(self.site.assignment.manifest.catalogue, Catalogue::Hw5 | Catalogue::Craps);
-        if bundled && self.is_catalogue() && self.open_calls == 0 && self.process.is_some() {
-            self.site.idle_callee.replace(self.process.take());
+        if let Some(process) = self.process.take().filter(|_| self.open_calls == 0) {
+            self.site.put_back(process);
         }
     }
 }

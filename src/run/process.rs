@@ -1,7 +1,7 @@
 //! One forked caller or callee: its messages, its output and its limits.
 
 use super::Zygote;
-use crate::hosts;
+use crate::hosts::{self, Ready};
 use crate::manifest::Allowance;
 use anyhow::{Result, bail};
 use faultmark_confine::{Capture, Cell, Ending, Limit, Watch};
@@ -12,9 +12,11 @@ use std::fmt;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const LOOK_EVERY: Duration = Duration::from_millis(25);
+const UNLOADING: Duration = Duration::from_millis(100);
 const OUTPUT_KEPT: usize = 2000;
 /// How a forked child exits when it could not confine itself.
 const NOT_SEALED: i32 = 126;
@@ -43,6 +45,8 @@ pub struct Process {
     zygote: Rc<Zygote>,
     pid: u32,
     reaped: bool,
+    /// Whether it may do another job after this one.
+    pub reusable: bool,
     has_spoken: bool,
     socket: UnixStream,
     decoder: Decoder,
@@ -56,16 +60,17 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(zygote: &Rc<Zygote>, job: Job) -> Result<Process> {
+    pub fn fork(zygote: &Rc<Zygote>) -> Result<Process> {
         let (socket, their_socket) = UnixStream::pair()?;
         let (pipe, their_pipe) = io::pipe()?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&pipe, true)?;
         let pid = zygote.fork(their_socket, their_pipe)?;
-        let mut process = Process {
+        Ok(Process {
             zygote: zygote.clone(),
             pid,
             reaped: false,
+            reusable: false,
             has_spoken: false,
             socket,
             decoder: Decoder::default(),
@@ -76,9 +81,20 @@ impl Process {
             step: Watch::new(pid),
             series: Watch::new(pid),
             next_look: Instant::now() + LOOK_EVERY,
-        };
-        process.send(&Message::Job(job));
-        Ok(process)
+        })
+    }
+
+    pub fn runs(&self, ready: &Arc<Ready>) -> bool {
+        Arc::ptr_eq(&self.zygote.ready, ready)
+    }
+
+    /// Has it clear away a traceless job, and returns whether it is then as good as new.
+    pub fn unload(&mut self, cell: &Cell, allowance: &Allowance) -> bool {
+        self.send(&Message::Job(Job::Unload));
+        self.begin_step();
+        let answer = self.receive(cell, allowance, Time { step: UNLOADING, series: None });
+        self.take_output();
+        self.reusable && matches!(answer, Ok(Ok(Message::Reusable(true))))
     }
 
     /// The message leaves with the next [`Process::receive`].
@@ -104,6 +120,10 @@ impl Process {
         loop {
             self.flush();
             match self.decoder.pop() {
+                Ok(Some(Message::Reusable(false))) => {
+                    self.reusable = false;
+                    continue;
+                }
                 Ok(Some(message)) => return Ok(Ok(message)),
                 Ok(None) => {}
                 Err(_) => return Ok(Err(Stop::Garbled)),

@@ -4,9 +4,10 @@ use super::Zygote;
 use super::process::Process;
 use crate::assignment::Assignment;
 use crate::hosts::Ready;
-use crate::manifest::Allowance;
+use crate::manifest::{Allowance, Catalogue};
 use anyhow::Result;
 use faultmark_confine::{Cell, Protection, Sandbox};
+use faultmark_kit::protocol::{Job, Message};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,8 +15,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub struct Site<'a> {
-    /// A callee of a bundled course, which keeps no state and so serves run after run.
-    pub(super) idle_callee: RefCell<Option<Process>>,
+    /// Processes that have kept nothing of their runs so far.
+    idle: RefCell<Vec<Process>>,
     zygotes: RefCell<Vec<Rc<Zygote>>>,
     pub assignment: &'a Assignment,
     course: &'a Arc<Ready>,
@@ -39,7 +40,7 @@ impl<'a> Site<'a> {
             ((&path.0).into(), assignment.files[&source.get_ref().0].to_vec())
         });
         Ok(Site {
-            idle_callee: RefCell::default(),
+            idle: RefCell::default(),
             zygotes: RefCell::default(),
             assignment,
             course,
@@ -77,12 +78,48 @@ impl<'a> Site<'a> {
         self.zygote(self.course)
     }
 
+    /// Gives a job to a new process, or to an idle one if the job can leave nothing behind.
+    pub(super) fn start(&self, zygote: &Rc<Zygote>, job: Job) -> Result<Process> {
+        let reusable = match job {
+            Job::Vet { .. } => true,
+            Job::Test { traceless, .. } | Job::Serve { traceless, .. } => traceless,
+            // The bundled courses keep no state.
+            Job::Variant(_) | Job::Check { .. } => {
+                matches!(self.assignment.manifest.catalogue, Catalogue::Hw5 | Catalogue::Craps)
+            }
+            _ => false,
+        };
+        let mut idle = self.idle.borrow_mut();
+        let mut process = match idle.iter().rposition(|idle| reusable && idle.runs(&zygote.ready)) {
+            Some(place) => {
+                let mut process = idle.remove(place);
+                process.begin_step();
+                process.begin_series();
+                process
+            }
+            None => Process::fork(zygote)?,
+        };
+        process.reusable = reusable;
+        process.send(&Message::Job(job));
+        Ok(process)
+    }
+
+    /// Takes back a process that has done its job to the end.
+    pub(super) fn put_back(&self, mut process: Process) {
+        if process.reusable
+            && (process.runs(self.course) || process.unload(&self.cell, &self.widest_allowance()))
+        {
+            self.idle.borrow_mut().push(process);
+        }
+    }
+
     pub fn stop_students_hosts(&self) {
+        self.idle.borrow_mut().retain(|process| process.runs(self.course));
         self.zygotes.borrow_mut().retain(|zygote| Arc::ptr_eq(&zygote.ready, self.course));
     }
 
     pub fn stop_all_hosts(&self) {
-        self.idle_callee.take();
+        self.idle.take();
         self.zygotes.take();
     }
 

@@ -8,7 +8,7 @@ use super::{Callee, Site, Target, Zygote};
 use crate::manifest::{Allowance, Task};
 use anyhow::Result;
 use faultmark_kit::protocol::{
-    Batch, Call, Cause, End, Failure, Found, Job, Message, Reply, TaskEntry,
+    Batch, Call, Cause, End, Failure, Found, Job, Message, Reply, TaskEntry, Traceless,
 };
 use faultmark_kit::random::{mix, mix_name};
 use std::collections::BTreeMap;
@@ -48,6 +48,7 @@ pub enum Event {
     End(End),
     Found(Found),
     Catalogue(Vec<TaskEntry>),
+    Traceless(Traceless),
     /// It will say no more. What had begun has failed as `End` says.
     Stopped(Stop, End),
 }
@@ -90,7 +91,7 @@ impl<'a> Run<'a> {
         site.reset_home()?;
         Ok(Run {
             site,
-            caller: Process::start(caller, job)?,
+            caller: site.start(caller, job)?,
             callee: Callee::new(site, plan.target.clone(), plan.allowance),
             stream_seed: plan.seed,
             streams: BTreeMap::new(),
@@ -115,6 +116,7 @@ impl<'a> Run<'a> {
             Ok(Message::End(end)) => Event::End(end),
             Ok(Message::Found(found)) => Event::Found(found),
             Ok(Message::Catalogue(tasks)) => Event::Catalogue(tasks),
+            Ok(Message::Traceless(traceless)) => Event::Traceless(traceless),
             Ok(_) => self.stopped(Stop::Garbled)?,
             Err(Halt::Interrupted(message)) => match *message {
                 Message::End(end) => Event::Stopped(Stop::Garbled, end),
@@ -142,6 +144,11 @@ impl<'a> Run<'a> {
             }
         }
         Ok(event)
+    }
+
+    /// Ends a run whose caller has said all that it had to.
+    pub fn finish(self) {
+        self.site.put_back(self.caller);
     }
 
     pub fn callee_is_catalogue(&self) -> bool {

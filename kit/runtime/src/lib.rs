@@ -31,7 +31,7 @@ pub fn run_submission(socket: UnixStream, project: &'static Project) -> io::Resu
         Message::Job(Job::Probe { source }) => {
             channel.send(&Message::Found(project.found(&source.file)))
         }
-        Message::Job(Job::Test { source, tests, seed, own_code }) => {
+        Message::Job(Job::Test { source, tests, seed, own_code, .. }) => {
             link::open(channel, !own_code);
             testing::run(project, &source.file, &tests, seed)
         }

@@ -43,6 +43,8 @@ class Peer:
         self.line_of: Callable[[BaseException], int | None] = lambda error: None
         # Asked for this side's own class of a name, whose `except` then catches the other side's.
         self.namesake: Callable[[str], object] = lambda name: None
+        # Told before the first value crosses that is not plain.
+        self.on_objects: Callable[[], None] = lambda: None
         # Whether what an answer prints is sent to the caller.
         self.capture_output = False
         self.printed = StringIO()
@@ -58,6 +60,7 @@ class Peer:
     def objects(self) -> Objects:
         """All that is not a plain value. Most runs never need it, so it loads late."""
         if self._objects is None:
+            self.on_objects()
             from .objects import Objects
 
             self._objects = Objects(self)

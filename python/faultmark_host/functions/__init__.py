@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from .. import libraries, seeding
 from . import backslashes
-from .probe import Probe
-from .serving import Server
+from .jobs import Jobs
 from .submission import Submission
-from .testing import TestRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,14 +23,4 @@ def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
     seeding.watch_clocks(submission.folder)
     if submission.has_backslashes:
         backslashes.accept()
-
-    def run(channel: Channel, job: Any) -> None:
-        ((kind, details),) = job.items()
-        if kind == "probe":
-            Probe(channel, submission, details["source"]).report()
-        elif kind == "test":
-            TestRun(channel, submission, details).report()
-        else:
-            Server(channel, submission, details["source"]).serve()
-
-    return run
+    return lambda channel, job: Jobs(channel, submission).work(job)

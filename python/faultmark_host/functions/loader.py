@@ -65,6 +65,7 @@ class Loader:
         # Why each of these names has no value.
         self._undefined: dict[str, BaseException] = {}
         self.step: Step | None = None
+        self._aliases: set[str] = set()
         self._wanted: set[str] = set()
         self._wrapped: dict[int, tuple[Function, Function]] = {}
         Loader.current = self
@@ -72,18 +73,26 @@ class Loader:
     def load(self, wanted: Iterable[str]) -> Namespace:
         """Runs the file as the main program. Raises `Unreadable`."""
         self._wanted.update(wanted)
-        _prepare_interpreter(self.submission)
         folder, _, name = self.path.rpartition("/")
-        sys.path += dict.fromkeys([folder, self.submission.folder[:-1]])
+        for each in (folder, self.submission.folder[:-1]):
+            sys.path += [each] * (each not in sys.path)
         sys.argv = [self.path]
         module = sys.modules["__main__"] = type(sys)("__main__")
         module.__file__ = self.path
         # A test may import its own file in order to patch it.
         stem = name.removesuffix(".py")
-        for alias in (stem, stem.replace("-", "_")):
-            sys.modules.setdefault(alias, module)
+        self._aliases = {each for each in (stem, stem.replace("-", "_")) if each not in sys.modules}
+        sys.modules.update(dict.fromkeys(self._aliases, module))
         self.run_module(self.path, vars(module))
         return vars(module)
+
+    def unload(self) -> None:
+        """Lets go of all that the student's code made."""
+        for alias in self._aliases:
+            del sys.modules[alias]
+        for namespace in self.namespaces:
+            namespace.clear()
+        vars(self).clear()
 
     def run_module(self, path: str, namespace: Namespace) -> None:
         file = self.submission.file(path)
@@ -310,7 +319,7 @@ def _pause(seconds: float, /) -> None:
         unwind(Cut())
 
 
-def _prepare_interpreter(submission: Submission) -> None:
+def prepare_interpreter(submission: Submission) -> None:
     def find_own(path: str) -> FileFinder:
         if not f"{path}/".startswith(submission.folder):
             raise ImportError(path)

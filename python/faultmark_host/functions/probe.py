@@ -33,7 +33,7 @@ class Probe(Caller):
         self._notes: list[str] = []
         self._started = 0.0
 
-    def report(self) -> None:
+    def work(self) -> None:
         process.signal.signal(process.signal.SIGPROF, lambda number, frame: self._interrupt())
         seeding.start(0)
         try:

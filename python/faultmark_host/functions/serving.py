@@ -24,17 +24,22 @@ class Server(Loader):
         # The callback for each helper that the caller supplies in the current call.
         self._supplied: dict[str, Function] = {}
         self._callbacks: dict[str, Function] = {}
-        self._peer = Peer(channel, self._resolve)
-        self._batches = Batches(self._peer, self._seed, self._function, one_stream=True)
-        self._peer.capture_output = True
-        self._peer.printed = Printed()
-        self._peer.on_seed = self._seed
-        self._peer.used_random = seeding.used
-        self._peer.line_of = lambda error: failures.line_of(error, submission.folder)
-        self._peer.on_other = lambda message: self._batches.answer(message["batch"])
+        self.peer = Peer(channel, self._resolve)
+        self._batches = Batches(self.peer, self._seed, self._function, one_stream=True)
+        self.peer.capture_output = True
+        self.peer.printed = Printed()
+        self.peer.on_seed = self._seed
+        self.peer.used_random = seeding.used
+        self.peer.line_of = lambda error: failures.line_of(error, submission.folder)
+        self.peer.on_other = self._on_other
 
-    def serve(self) -> None:
-        self._peer.serve()
+    def work(self) -> None:
+        self.peer.serve()
+
+    def _on_other(self, message: dict[str, Any]) -> None:
+        if "job" in message:
+            raise EOFError("the run is over")
+        self._batches.answer(message["batch"])
 
     def _seed(self, seed: int) -> None:
         # Loading waits for a seed, since the top level may make a generator of its own.
@@ -121,7 +126,7 @@ class Server(Loader):
                 signature = Signature(self.defined.get(self.submission.names.get(helper, helper)))
 
             def send(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-                return self._peer.call(helper, args, kwargs)
+                return self.peer.call(helper, args, kwargs)
 
             self._callbacks[helper] = lambda *args, **kwargs: signature.call(send, args, kwargs)
         return self._callbacks[helper]

@@ -24,6 +24,7 @@ _FILE_WORDS = set(
 
 class Statement:
     def __init__(self, node: Any, path: str, identity: str, flags: int) -> None:
+        self.node = node
         self.id = identity
         self.path = path
         self.line: int = node.lineno
@@ -42,8 +43,9 @@ class Statement:
         self.methods: set[str] = {each.name for each in body if isinstance(each, FUNCTIONS)}
         self.is_action = not (self.function or body or self.is_assignment or self.is_import)
         if self.function and not self.is_instant:
-            node.decorator_list = []
+            decorators, node.decorator_list = node.decorator_list, []
             self.bare = _compile(node, path, _LAZY_ANNOTATIONS)
+            node.decorator_list = decorators
         # These three count the functions that it may call too, short of tasks and tests.
         self.mentions = set(self.usage.reads)
         self.writes = self.usage.binds | self.usage.changes

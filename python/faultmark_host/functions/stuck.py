@@ -33,3 +33,8 @@ def watch(limits: dict[str, float], on_stuck: Callable[[int, FrameType | None], 
 
     process.signal.signal(process.signal.SIGPROF, look)
     process.signal.setitimer(process.signal.ITIMER_PROF, LOOK_EVERY, LOOK_EVERY)
+
+
+def stop() -> None:
+    process.signal.setitimer(process.signal.ITIMER_PROF, 0)
+    process.signal.signal(process.signal.SIGPROF, process.signal.SIG_IGN)

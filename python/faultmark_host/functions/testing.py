@@ -29,7 +29,7 @@ class TestRun(Caller):
         self._waiting: list[str] = list(self.tests)
         self._is_open = False
 
-    def report(self) -> None:
+    def work(self) -> None:
         process.signal.signal(process.signal.SIGXCPU, self._on_time_up)
         seeding.start(self._seed, self._on_reseed)
         if "datetime" in self.submission.imports:
@@ -44,6 +44,8 @@ class TestRun(Caller):
             stuck.watch(limits, self._on_time_up)
         while self._waiting:
             self._end(self._attempt(namespace, self._begin()))
+        if self._own_tasks:
+            stuck.stop()
 
     def _begin(self) -> str:
         name = self._waiting.pop(0)

@@ -31,6 +31,7 @@ class Usage:
         # Names of members, of modules as well as of objects.
         self.members: set[str] = set()
         self.modules: set[str] = set()
+        self.imports: list[Any] = []
         # Lines such as `assert (condition, "message")`.
         self.tuple_asserts: list[int] = []
         self._globals: set[str] = set()
@@ -75,7 +76,7 @@ class Usage:
         elif kind is _ast.Import or kind is _ast.ImportFrom:
             self._import(node)
         elif kind in _COMPREHENSIONS:
-            self._enclose(Usage(_parts(node)), self.changes)
+            self._enclose(Usage(parts(node)), self.changes)
             return [node.generators[0].iter]
         elif kind is _ast.Lambda or kind in FUNCTIONS:
             body = Usage([node.args, node.body])
@@ -90,7 +91,7 @@ class Usage:
             self._enclose(body, self.changes)
             self.binds.add(node.name)
             return [node.bases, node.keywords, node.decorator_list]
-        return _parts(node)
+        return parts(node)
 
     def _change(self, node: Any) -> None:
         while type(node) in (_ast.Attribute, _ast.Subscript):
@@ -99,6 +100,7 @@ class Usage:
             self.changes.add(node.id)
 
     def _import(self, node: Any) -> None:
+        self.imports.append(node)
         package = getattr(node, "module", None)
         for alias in node.names:
             self.binds.add(alias.asname or alias.name.partition(".")[0])
@@ -113,8 +115,9 @@ class Usage:
         self.changes_arguments |= inner.changes_arguments
         self.members |= inner.members
         self.modules |= inner.modules
+        self.imports += inner.imports
         self.tuple_asserts += inner.tuple_asserts
 
 
-def _parts(node: Any) -> list[Any]:
+def parts(node: Any) -> list[Any]:
     return [getattr(node, field, None) for field in node._fields if field not in _PLAIN_FIELDS]
