@@ -26,6 +26,14 @@ pub fn course(catalogue: Catalogue) -> Option<Course> {
     Some(Course { tasks, checks })
 }
 
+/// The tasks whose every variant is safe to call outside confinement. See `run::brief`.
+pub fn brief_tasks(catalogue: Catalogue) -> Course {
+    let brief = [hw5::roll_die::ID, hw5::is_yahtzee::ID, hw5::die_to_keep::ID];
+    let mut course = course(catalogue).unwrap_or_default();
+    course.tasks.retain(|task| brief.contains(&task.id()));
+    course
+}
+
 /// `fixture` reads one of the assignment's fixtures.
 pub fn term<'a>(
     catalogue: Catalogue,

@@ -21,7 +21,7 @@ pub struct Invocation<'a> {
     pub args: Vec<Value>,
     replaced: &'a [String],
     callee: &'a mut Callee,
-    channel: &'a mut Channel,
+    channel: Option<&'a mut Channel>,
     random: bool,
     output: String,
 }
@@ -61,7 +61,8 @@ impl Invocation<'_> {
     /// Calls the caller's replacement for a helper, if it has one.
     pub fn helper(&mut self, name: &str, args: impl FnOnce() -> Vec<Value>) -> Option<Answer> {
         self.replaced.iter().any(|helper| helper == name).then(|| {
-            let reply = self.callee.call_back(self.channel, Call::new(name, args()));
+            let channel = self.channel.as_mut().ok_or_else(|| Raised::stopped("had no caller"))?;
+            let reply = self.callee.call_back(channel, Call::new(name, args()));
             reply.map_err(Raised::stopped)?.into_answer()
         })
     }
@@ -93,8 +94,8 @@ impl Callee {
         loop {
             let answer = match channel.receive()? {
                 Message::Job(job) => return Ok(job),
-                Message::Call(call) => Message::Reply(self.answer(channel, &call)),
-                Message::Batch(batch) => Message::Returns(self.answer_batch(channel, &batch)),
+                Message::Call(call) => Message::Reply(self.answer(Some(channel), &call)),
+                Message::Batch(batch) => Message::Returns(self.answer_batch(&batch)),
                 _ => return Err(io::ErrorKind::InvalidData.into()),
             };
             channel.send(&answer)?;
@@ -107,7 +108,7 @@ impl Callee {
             match channel.receive()? {
                 Message::Reply(reply) => return Ok(reply),
                 Message::Call(nested) => {
-                    let reply = self.answer(channel, &nested);
+                    let reply = self.answer(Some(channel), &nested);
                     channel.send(&Message::Reply(reply))?;
                 }
                 _ => return Err(io::ErrorKind::InvalidData.into()),
@@ -115,7 +116,12 @@ impl Callee {
         }
     }
 
-    fn answer(&mut self, channel: &mut Channel, call: &Call) -> Reply {
+    pub fn has(&self, name: &str) -> bool {
+        self.functions.iter().any(|(known, _)| *known == name)
+    }
+
+    /// Only a call that replaces helpers needs a channel.
+    pub fn answer(&mut self, channel: Option<&mut Channel>, call: &Call) -> Reply {
         if let Some(seed) = call.seed {
             self.rng = seeded(seed);
         }
@@ -128,34 +134,44 @@ impl Callee {
             let message = format!("{}() got an unexpected keyword argument '{keyword}'", call.name);
             return Err(Raised::new("TypeError", message)).into();
         }
-        let mut invocation = Invocation {
-            args: call.args.clone(),
-            replaced: &call.replaced,
-            callee: self,
-            channel,
-            random: false,
-            output: String::new(),
-        };
+        let mut invocation = self.invocation(channel, &call.replaced);
+        invocation.args.clone_from(&call.args);
         let answer = catch_unwind(AssertUnwindSafe(|| function(&mut invocation)))
             .unwrap_or_else(|panic| Err(Raised::new(PANIC, panic_message(&*panic))));
         let Invocation { args, random, output, .. } = invocation;
         Reply { args: (args != call.args).then_some(args), random, output, ..answer.into() }
     }
 
-    fn answer_batch(&mut self, channel: &mut Channel, batch: &Batch) -> Returns {
+    fn invocation<'a>(
+        &'a mut self,
+        channel: Option<&'a mut Channel>,
+        replaced: &'a [String],
+    ) -> Invocation<'a> {
+        let (args, output) = Default::default();
+        Invocation { args, replaced, callee: self, channel, random: false, output }
+    }
+
+    pub fn answer_batch(&mut self, batch: &Batch) -> Returns {
         let started = Instant::now();
         let mut returns = Returns::default();
-        let mut call = Call::new(&batch.name, Vec::new());
+        let functions = self.functions.clone();
+        let Some((_, function)) = functions.iter().find(|(name, _)| *name == batch.name) else {
+            return returns;
+        };
+        let mut call = self.invocation(None, &[]);
         for (index, args) in batch.args.iter().cycle().take(batch.count).enumerate() {
             call.args.clone_from(args);
-            call.seed = Some(batch.seed.wrapping_add(index as u64));
-            let reply = self.answer(channel, &call);
-            let quiet = batch.values_only || (reply.args.is_none() && reply.output.is_empty());
-            if reply.raised.is_some() || !reply.returned.is_scalar() || !quiet {
+            call.callee.rng = seeded(batch.seed.wrapping_add(index as u64));
+            call.output.clear();
+            let Ok(Ok(returned)) = catch_unwind(AssertUnwindSafe(|| function(&mut call))) else {
+                break;
+            };
+            let quiet = batch.values_only || (call.args == *args && call.output.is_empty());
+            if !returned.is_scalar() || !quiet {
                 break;
             }
-            returns.values.push(reply.returned);
-            returns.random |= reply.random;
+            returns.values.push(returned);
+            returns.random = call.random;
             // Reading the clock costs as much as a cheap call does.
             if (index + 1).is_power_of_two() && started.elapsed() > BATCH_TIME {
                 break;

@@ -41,7 +41,7 @@ impl Course {
         }
     }
 
-    fn callee(&self, variant: &Variant) -> io::Result<Callee> {
+    pub fn callee(&self, variant: &Variant) -> io::Result<Callee> {
         let functions = self.tasks.iter().map(|task| Some((task.id(), task.build(variant)?)));
         functions.collect::<Option<_>>().map(Callee::new).ok_or_else(|| unknown("variant"))
     }

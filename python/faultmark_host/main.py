@@ -9,7 +9,7 @@ import os
 import sys
 
 from . import process, seeding
-from .bridge import Channel
+from .bridge.channel import Channel, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,20 +24,16 @@ FORK = 0
 HOST_FAILED = 70
 
 
-class _Control(Channel):
-    """Reads not a byte past a frame, as a request with descriptors may follow it."""
-
-    def _take(self, count: int) -> bytearray:
-        taken = bytearray()
-        while len(taken) < count:
-            taken += os.read(self.fd, count - len(taken)) or process.leave()
-        return taken
+def _read_setup(control: _socket.socket) -> dict[str, Any]:
+    """Reads not a byte past the frame, as a request with descriptors may follow it."""
+    length = int.from_bytes(control.recv(WORD, _socket.MSG_WAITALL), "little")
+    return parse(control.recv(length, _socket.MSG_WAITALL).decode() or process.leave())
 
 
 def main() -> None:
     gc.disable()
     control = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM, 0, CONTROL)
-    setup = _Control(CONTROL).receive()
+    setup = _read_setup(control)
     seal = bytes.fromhex(setup["seal"])
     kernel = process.Kernel() if seal or setup["user"] is not None else None
     if kernel and setup["user"] is not None:

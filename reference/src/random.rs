@@ -1,4 +1,7 @@
-//! The unbiased draw.
+//! Unbiased draws.
+
+use faultmark_kit::random::Rng;
+use rand::Rng as _;
 
 /// Draws uniformly from `0..n`, given a generator `next` that is uniform over `0..=max`.
 ///
@@ -23,9 +26,43 @@ pub fn highest_accepted(n: u64, max: u64) -> Option<u64> {
     Some(max - beyond_one_cycle % n)
 }
 
+/// How many of these independent trials succeed, if each does with `chance` in 2^64.
+///
+/// Each trial compares a random number with `chance`, from the highest bit down to the first that
+/// differs. A word holds that bit for 64 trials, and every bit settles half of those left.
+pub fn successes(mut trials: u64, mut chance: u64, rng: &mut Rng) -> u64 {
+    let mut below = 0;
+    while trials > 0 && chance > 0 {
+        let whole: u64 = (0..trials / 64).map(|_| u64::from(rng.next_u64().count_ones())).sum();
+        let differing = whole + u64::from((rng.next_u64() & !(!0 << (trials % 64))).count_ones());
+        below += differing * (chance >> 63);
+        trials -= differing;
+        chance <<= 1;
+    }
+    below
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use faultmark_kit::checks::plausible;
+    use faultmark_kit::random::seeded;
+
+    #[test]
+    fn successes_follow_the_binomial_distribution() {
+        let mut rng = seeded(1);
+        for trials in [1, 5, 64, 70] {
+            let mut seen = vec![0.0; trials + 1];
+            for _ in 0..100_000 {
+                seen[successes(trials as u64, u64::MAX / 3, &mut rng) as usize] += 1.0;
+            }
+            let mut chance = (2.0f64 / 3.0).powi(trials as i32);
+            for (count, &seen) in seen.iter().enumerate() {
+                assert!(plausible(seen, 1e5, chance), "{count} of {trials}, {seen} times");
+                chance *= (trials - count) as f64 / (count + 1) as f64 / 2.0;
+            }
+        }
+    }
 
     #[test]
     fn every_result_is_equally_likely_for_every_small_generator() {

@@ -1,5 +1,6 @@
 //! The engine's end of whatever answers a run's calls.
 
+use super::brief::Brief;
 use super::process::{Process, Stop, Time};
 use super::transcript::{Effect, Step};
 use super::{Site, Zygote};
@@ -34,6 +35,7 @@ pub struct Callee<'a> {
     allowance: Allowance,
     /// The fault, where it is one of the manifest's, with its task.
     wrong_answer: Option<(&'a str, &'a WrongAnswer)>,
+    brief: Option<Brief>,
     process: Option<Process>,
     starts: u32,
     /// Calls that it has not answered yet.
@@ -58,8 +60,13 @@ impl<'a> Callee<'a> {
             variant.fault = None;
         }
         let batching = !matches!(target, Target::Program(_));
+        let brief = match &target {
+            Target::Variant(variant) => Brief::new(&site.brief_tasks, variant),
+            _ => None,
+        };
         Callee {
             site,
+            brief,
             target,
             allowance,
             wrong_answer,
@@ -87,6 +94,8 @@ impl<'a> Callee<'a> {
             self.ready = Some(program.call(&self.site.cell, &self.allowance, &call)?);
         } else if let Some(fault) = self.triggered(&call.name, &call.args) {
             self.ready = Some(wrong_reply(fault));
+        } else if let Some(reply) = self.brief.as_mut().and_then(|brief| brief.call(&call)) {
+            self.ready = Some(reply);
         } else {
             self.request(&Message::Call(call))?;
         }
@@ -135,6 +144,9 @@ impl<'a> Callee<'a> {
         }
         if !self.batching || batch.count == 0 || batch.args.is_empty() {
             return Ok(Returns::default());
+        }
+        if let Some(returns) = self.brief.as_mut().and_then(|brief| brief.batch(&batch)) {
+            return Ok(returns);
         }
         let count = batch.count;
         self.request(&Message::Batch(batch))?;
@@ -240,6 +252,7 @@ impl<'a> Callee<'a> {
         {
             bail!("the reference of {task} {stop}: {}", output.unwrap_or_default().trim());
         }
+        self.brief = None;
         Ok(*self.stop.insert(stop))
     }
 }

@@ -1,6 +1,7 @@
 //! Runs. Each joins a caller and a callee through the engine, which relays and records their calls.
 
 mod ahead;
+mod brief;
 mod callee;
 mod process;
 mod site;

@@ -7,6 +7,7 @@ use crate::hosts::Ready;
 use crate::manifest::{Allowance, Catalogue};
 use anyhow::Result;
 use faultmark_confine::{Cell, Protection, Sandbox};
+use faultmark_kit::course::Course;
 use faultmark_kit::protocol::{Job, Message};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub struct Site<'a> {
     zygotes: RefCell<Vec<Rc<Zygote>>>,
     pub assignment: &'a Assignment,
     course: &'a Arc<Ready>,
+    pub(super) brief_tasks: Course,
     pub cell: Cell<'a>,
     pub protection: Protection,
     pub working_folder: PathBuf,
@@ -44,6 +46,7 @@ impl<'a> Site<'a> {
             zygotes: RefCell::default(),
             assignment,
             course,
+            brief_tasks: crate::bundled::brief_tasks(assignment.manifest.catalogue),
             working_folder: folders
                 .first()
                 .map_or(cell.home().into(), |folder| cell.home().join(folder)),

@@ -34,6 +34,11 @@ _write = _accelerator.make_encoder(
 )
 
 
+def parse(text: str) -> dict[str, Any]:
+    message: dict[str, Any] = _scan(text, 0)[0]
+    return message
+
+
 class Channel:
     """One end of a run. A message is a dict with one key, such as `{"begin": "test_sum"}`."""
 
@@ -57,10 +62,14 @@ class Channel:
 
     def receive(self) -> dict[str, Any]:
         """The next message. Raises `EOFError` once the engine has hung up."""
-        message: dict[str, Any] = _scan(self._receive_text(), 0)[0]
-        return message
+        return parse(self._receive_text())
 
     def _receive_text(self) -> str:
+        if not self._unread:
+            chunk = self._read()
+            if int.from_bytes(chunk[:HEADER], "little") == len(chunk) - HEADER:
+                return chunk[HEADER:].decode()
+            self._unread += chunk
         length = int.from_bytes(self._take(HEADER), "little")
         if length > LARGEST_MESSAGE:
             raise EOFError("the engine sent something that is not a message")
@@ -69,11 +78,14 @@ class Channel:
     def _take(self, count: int) -> bytearray:
         unread = self._unread
         while len(unread) < count:
-            self._arrivals.poll()
-            chunk = posix.read(self.fd, 1 << 16)
-            if not chunk:
-                raise EOFError("the engine hung up")
-            unread += chunk
+            unread += self._read()
         taken = unread[:count]
         del unread[:count]
         return taken
+
+    def _read(self) -> bytes:
+        self._arrivals.poll()
+        chunk = posix.read(self.fd, 1 << 16)
+        if not chunk:
+            raise EOFError("the engine hung up")
+        return chunk

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 LONGEST_OUTPUT = 1 << 20
 # How many immutable arguments are recognised when they come back.
 REMEMBERED_ARGUMENTS = 16
+# A call with nothing to translate in either direction takes a short cut.
+_BARE_LIMIT = 1 << 29
+_BARE_KINDS = (bool, int, type(None))
+_BARE_REPLY = {"returned", "random"}
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
@@ -90,10 +94,22 @@ class Peer:
     ) -> Any:
         """Calls the other side, and returns or raises what it did."""
         with self._turn:
+            has_history = self._objects or self.sharing.count
+            is_bare = not (kwargs or replaced or has_history) and _are_bare(args)
             self._depth += 1
             try:
-                self._send_call(name, args, kwargs, replaced)
-                returned, error = self._read_reply(self._await_reply(), args)
+                message = None
+                if is_bare:
+                    self.channel.send({"call": {"name": name, "args": args}})
+                    message = self.channel.receive()
+                    reply = message.get("reply")
+                    if reply and reply.keys() <= _BARE_REPLY:
+                        if type(returned := reply.get("returned")) in _BARE_KINDS:
+                            return returned
+                    self._share(args)
+                else:
+                    self._send_call(name, args, kwargs, replaced)
+                returned, error = self._read_reply(self._await_reply(message), args)
                 if error is not None:
                     raise error
                 return returned
@@ -123,9 +139,9 @@ class Peer:
             else:
                 self.sharing = Sharing()
 
-    def _await_reply(self) -> dict[str, Any]:
+    def _await_reply(self, message: dict[str, Any] | None = None) -> dict[str, Any]:
         while True:
-            message = self.channel.receive()
+            message = message or self.channel.receive()
             if "reply" in message:
                 reply: dict[str, Any] = message["reply"]
                 return reply
@@ -137,6 +153,14 @@ class Peer:
                     self._leave()
             else:
                 self.on_other(message)
+            message = None
+
+    def _share(self, args: Sequence[Any]) -> None:
+        """Takes note of the lists in a bare call, as encoding them would have."""
+        for argument in args:
+            if type(argument) is list:
+                self.sharing.add(argument, self.sharing.count).agree()
+                self.sharing.count += 1
 
     def _take_output(self) -> str:
         if self.printed.closed:
@@ -294,6 +318,20 @@ class Peer:
         elif error.args != (message,):
             raised["detail"] = encoder.each(error.args)
         return raised
+
+
+def _are_bare(args: Sequence[Any]) -> bool:
+    """Whether JSON has the arguments as they are: small integers, and at most one list of them."""
+    has_list = False
+    for argument in args:
+        if type(argument) is list and not has_list:
+            has_list = True
+            for item in argument:
+                if type(item) is not int or not -_BARE_LIMIT < item < _BARE_LIMIT:
+                    return False
+        elif type(argument) is not int or not -_BARE_LIMIT < argument < _BARE_LIMIT:
+            return False
+    return True
 
 
 def _uncrossed(cause: BaseException) -> CannotCross:

@@ -26,9 +26,8 @@ class Proxy:
         self.name, self.task = name, task
         # The keys of the answers given ahead and not yet taken, the next one last.
         self.pending: list[str] = []
-        # Each place where a test may put its own helper: the scope, the name, and the usual value.
-        self.watched: list[tuple[Namespace, str, object]] = []
-        self.watched_helpers: list[str] = []
+        # Where a test may put a helper of its own: the scope, the name, the usual value, its id.
+        self.watched: list[tuple[Namespace, str, object, str]] = []
         self._caller = caller
         self._keys: list[str] = []
         self._values: list[Any] = []
@@ -40,7 +39,7 @@ class Proxy:
 
         def function(*args: Any, **kwargs: Any) -> Any:
             if pending and not kwargs and pending[-1] == (repr(args) if args else "()"):
-                for scope, name, usual in watched:
+                for scope, name, usual, _ in watched:
                     if name not in scope or scope[name] is not usual:
                         break
                 else:
@@ -61,11 +60,10 @@ class Proxy:
             return self._signature[1].call(self._send, args, kwargs)
 
     def _send(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        replacements = {
-            helper: (scope, name)
-            for (scope, name, usual), helper in zip(self.watched, self.watched_helpers)
-            if scope.get(name, usual) is not usual
-        }
+        replacements = {}
+        for scope, name, usual, helper in self.watched:
+            if scope.get(name, usual) is not usual:
+                replacements[helper] = scope, name
         if self.pending and not (replacements or kwargs) and self.pending[-1] == repr(args):
             del self.pending[-1]
             self._caller.last = self
@@ -151,8 +149,7 @@ class Caller(Loader):
             places[helper] = [(scope, member, usual) for scope in (module, *copies)]
         for task, proxy in self._by_task.items():
             helpers = self.submission.helpers[task]
-            proxy.watched[:] = [place for each in helpers for place in places.get(each, ())]
-            proxy.watched_helpers = [each for each in helpers for _ in places.get(each, ())]
+            proxy.watched[:] = [(*at, each) for each in helpers for at in places.get(each, ())]
 
     def call(
         self,

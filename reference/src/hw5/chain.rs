@@ -2,8 +2,8 @@
 //! is how many dice share the most frequent value.
 
 use super::input::{FACES, HAND_SIZE};
+use crate::random::successes;
 use faultmark_kit::random::Rng;
-use rand::Rng as _;
 use std::sync::OnceLock;
 
 /// The largest hand that has a chain.
@@ -14,8 +14,8 @@ pub struct Chain {
     dice: usize,
     /// `ways[kept][next]` of the ways to roll the other dice leave `next` alike.
     ways: [[u64; STATES]; STATES],
-    /// A random word above `bounds[kept][n - 1]` leaves more than `n` alike.
-    bounds: [[u64; MOST_DICE - 1]; STATES],
+    /// Of those that leave at least `next` alike, this share of 2^64 leave more.
+    beyond: [[u64; STATES]; STATES],
 }
 
 impl Chain {
@@ -26,32 +26,35 @@ impl Chain {
     }
 
     fn new(dice: usize) -> Chain {
-        let mut chain =
-            Chain { dice, ways: Default::default(), bounds: [[u64::MAX; MOST_DICE - 1]; STATES] };
+        let mut chain = Chain { dice, ways: Default::default(), beyond: Default::default() };
         for kept in 0..=dice {
             let ways = &mut chain.ways[kept];
             spread(dice - kept, FACES, kept, 0, 1, ways);
-            let total = u128::from(ways.iter().sum::<u64>());
-            for alike in 1..dice {
-                let at_most = u128::from(ways[..=alike].iter().sum::<u64>());
-                chain.bounds[kept][alike - 1] = ((at_most << 64) / total) as u64;
+            let at_least = |alike: usize| u128::from(ways[alike..].iter().sum::<u64>());
+            for next in kept.max(1)..dice {
+                chain.beyond[kept][next] = ((at_least(next + 1) << 64) / at_least(next)) as u64;
             }
         }
         chain
     }
 
-    /// Plays one turn, drawing one word for each roll until all the dice are alike.
-    #[inline]
-    pub fn play(&self, rolls: u64, rng: &mut Rng) -> bool {
-        let mut alike = 0;
+    /// Plays turns side by side, roll after roll, and returns how many end with all dice alike.
+    pub fn play(&self, rolls: u64, turns: u64, rng: &mut Rng) -> u64 {
+        let mut with_alike = [0; STATES];
+        with_alike[0] = turns;
         for _ in 0..rolls {
-            let word = rng.next_u64();
-            alike = 1 + self.bounds[alike].iter().filter(|&&bound| word > bound).count();
-            if alike == self.dice {
-                return true;
+            if with_alike[self.dice] == turns {
+                break;
+            }
+            for (kept, mut left) in std::mem::take(&mut with_alike).into_iter().enumerate() {
+                for (next, count) in with_alike.iter_mut().enumerate().skip(kept.max(1)) {
+                    let further = successes(left, self.beyond[kept][next], rng);
+                    *count += left - further;
+                    left = further;
+                }
             }
         }
-        false
+        with_alike[self.dice]
     }
 
     fn odds(&self, rolls: u32) -> f64 {
@@ -116,8 +119,10 @@ mod tests {
         for chain in (1..=MOST_DICE).map(Chain::of) {
             assert!((chain.odds(1) - 6f64.powi(1 - chain.dice as i32)).abs() < 1e-16);
             for rolls in [1, 3, 10] {
-                let wins = (0..200_000).filter(|_| chain.play(rolls.into(), &mut rng)).count();
-                assert!(plausible(wins as f64, 2e5, chain.odds(rolls)), "{} dice", chain.dice);
+                let wins = chain.play(rolls.into(), 2_000_000, &mut rng);
+                assert!(plausible(wins as f64, 2e6, chain.odds(rolls)), "{} dice", chain.dice);
+                let singly: u64 = (0..50_000).map(|_| chain.play(rolls.into(), 1, &mut rng)).sum();
+                assert!(plausible(singly as f64, 5e4, chain.odds(rolls)), "{} dice", chain.dice);
             }
         }
     }

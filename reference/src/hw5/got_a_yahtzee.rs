@@ -54,8 +54,7 @@ impl Turn {
     pub fn simulate(&self, rolls: u64, turns: u64, rng: &mut Rng) -> u64 {
         // With nothing kept, only the last roll matters.
         let rolls = if self.keeps { rolls } else { 1 };
-        let chain = Chain::of(self.dice);
-        (0..turns).map(|_| u64::from(chain.play(rolls, rng))).sum()
+        Chain::of(self.dice).play(rolls, turns, rng)
     }
 
     /// Plays die by die, through whichever helpers the caller has replaced.
