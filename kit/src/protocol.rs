@@ -181,6 +181,7 @@ pub struct Returns {
 pub struct Ahead {
     pub name: String,
     pub keys: Vec<String>,
+    #[serde(with = "crate::wire::packed")]
     pub values: Vec<Value>,
 }
 

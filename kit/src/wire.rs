@@ -108,3 +108,33 @@ impl<'de> Visitor<'de> for ValueVisitor {
         })
     }
 }
+
+/// A list of values, written as one hexadecimal string if each is an integer that fits a byte.
+pub mod packed {
+    use crate::Value;
+    use serde::de::{Deserialize, Deserializer, Error};
+    use serde::ser::{Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[Value], out: S) -> Result<S::Ok, S::Error> {
+        let byte = |value: &Value| u8::try_from(value.as_int()?).ok();
+        match values.iter().map(byte).collect::<Option<Vec<_>>>() {
+            Some(bytes) => {
+                let mut digits = vec![0; 2 * bytes.len()];
+                hex::encode_to_slice(bytes, &mut digits).expect("a byte takes two digits");
+                out.serialize_str(str::from_utf8(&digits).expect("digits are ASCII"))
+            }
+            None => values.serialize(out),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Value>, D::Error> {
+        match Value::deserialize(input)? {
+            Value::List(values) => Ok(values),
+            Value::Str(digits) => {
+                let bytes = hex::decode(digits).map_err(Error::custom)?;
+                Ok(bytes.into_iter().map(|byte| Value::Int(byte.into())).collect())
+            }
+            _ => Err(Error::custom("neither a list nor a string")),
+        }
+    }
+}

@@ -8,6 +8,8 @@ import random
 import sys
 import time
 
+from . import dice
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -38,7 +40,8 @@ class _Run:
 
 def install() -> None:
     """Call before importing libraries, which copy these names."""
-    _module.seed, _module.randint = _seed_shared, _quick_randint(random.randint)
+    _module.seed = _seed_shared
+    dice.install()
     _module.Random.seed = _seed_own
     os.urandom = _module._urandom = _urandom
 
@@ -55,6 +58,7 @@ def restart(seed: int) -> None:
     """Seeds the shared generator for one call."""
     _Run.seed, _Run.drew = seed, False
     _seed(_shared, seed)
+    dice.restart(dice.PATIENCE)
 
 
 def used() -> bool:
@@ -81,27 +85,6 @@ def watch_clocks(folder: str) -> None:
 
     for module, names in ((os, ("getpid", "getppid", "times")), (time, _CLOCKS)):
         vars(module).update({name: watched(getattr(module, name)) for name in names})
-
-
-def _quick_randint(general: Callable[..., int]) -> Callable[..., int]:
-    """The same draws, sooner. Students' simulations spend most of their time here."""
-    getrandbits = _shared.getrandbits
-    latest = (0, 0, 0, 1)
-
-    def randint(a: int, b: int) -> int:
-        nonlocal latest
-        low, high, span, bits = latest
-        if a is not low or b is not high:
-            if not (type(a) is int is type(b) and a <= b):
-                return general(a, b)
-            span, bits = b - a, (b - a + 1).bit_length()
-            latest = a, b, span, bits
-        drawn = getrandbits(bits)
-        while drawn > span:
-            drawn = getrandbits(bits)
-        return a + drawn
-
-    return randint
 
 
 def _timeless(seed: Any) -> Any:

@@ -24,28 +24,32 @@ class Proxy:
 
     def __init__(self, caller: Caller, name: str, task: str) -> None:
         self.name, self.task = name, task
-        # The keys of the answers given ahead and not yet taken, the next one last.
-        self.pending: list[str] = []
+        # The answers given ahead and not yet taken, the next one last.
+        self.pending: list[Any] = []
         # Where a test may put a helper of its own: the scope, the name, the usual value, its id.
         self.watched: list[tuple[Namespace, str, object, str]] = []
         self._caller = caller
-        self._keys: list[str] = []
+        # All the answers given ahead, and the key of each unless none has arguments.
         self._values: list[Any] = []
+        self._keys: list[str] = []
         self._signature: tuple[object, Signature] | None = None
         self.function = self._make_function()
 
     def _make_function(self) -> Function:
-        pending, values, watched, caller = self.pending, self._values, self.watched, self._caller
+        pending, keys, watched, caller = self.pending, self._keys, self.watched, self._caller
 
         def function(*args: Any, **kwargs: Any) -> Any:
-            if pending and not kwargs and pending[-1] == (repr(args) if args else "()"):
+            if (
+                pending
+                and not kwargs
+                and (keys[len(pending) - 1] == repr(args) if keys else not args)
+            ):
                 for scope, name, usual, _ in watched:
                     if name not in scope or scope[name] is not usual:
                         break
                 else:
-                    del pending[-1]
                     caller.last = self
-                    return values[len(pending)]
+                    return pending.pop()
             return self._call(args, kwargs)
 
         function.__name__ = function.__qualname__ = self.name
@@ -64,19 +68,22 @@ class Proxy:
         for scope, name, usual, helper in self.watched:
             if scope.get(name, usual) is not usual:
                 replacements[helper] = scope, name
-        if self.pending and not (replacements or kwargs) and self.pending[-1] == repr(args):
-            del self.pending[-1]
-            self._caller.last = self
-            return self._values[len(self.pending)]
-        self.drop_ahead()
+        if self.pending:
+            if not (replacements or kwargs) and self._key(len(self.pending) - 1) == repr(args):
+                self._caller.last = self
+                return self.pending.pop()
+            self.drop_ahead()
         return self._caller.call(self, args, kwargs, replacements)
 
     def accept_ahead(self, keys: list[str], values: list[Any]) -> None:
         self.drop_ahead()
         if keys:
-            self._keys = (keys * (len(values) // len(keys) + 1))[: len(values)][::-1]
-            self._values[:] = values[::-1]
-            self.pending[:] = self._keys
+            repeats = 0 if keys == ["()"] else len(values) // len(keys) + 1
+            self._keys[:] = (keys * repeats)[: len(values)][::-1]
+            self.pending[:] = self._values = values[::-1]
+
+    def _key(self, place: int) -> str:
+        return self._keys[place] if self._keys else "()"
 
     def drop_ahead(self) -> None:
         if self.pending:
@@ -85,7 +92,7 @@ class Proxy:
 
     def describe(self) -> tuple[str, str]:
         """The last call that took an answer given ahead, and what it returned."""
-        key, value = self._keys[len(self.pending)], self._values[len(self.pending)]
+        key, value = self._key(len(self.pending)), self._values[len(self.pending)]
         return f"{self.name}({shorten(key[1:-1].removesuffix(','))})", f"returned {show(value)}"
 
 
@@ -132,6 +139,7 @@ class Caller(Loader):
             helper: scope[member] for helper, (scope, member) in submission.library_helpers.items()
         }
         self._replacements: dict[str, tuple[Namespace, str]] = {}
+        self.may_change_modules = True
 
     def on_stopped(self, error: BaseException) -> None:
         """Told that the callee hung or died, before the student's code can catch that."""
@@ -146,7 +154,8 @@ class Caller(Loader):
         for helper, (module, member) in self.submission.library_helpers.items():
             usual = self._usual[helper]
             copies = [scope for scope in self.namespaces if scope.get(member) is usual]
-            places[helper] = [(scope, member, usual) for scope in (module, *copies)]
+            scopes = [module] * self.may_change_modules + copies
+            places[helper] = [(scope, member, usual) for scope in scopes]
         for task, proxy in self._by_task.items():
             helpers = self.submission.helpers[task]
             proxy.watched[:] = [(*at, each) for each in helpers for at in places.get(each, ())]
@@ -186,6 +195,8 @@ class Caller(Loader):
     def _accept_ahead(self, message: dict[str, Any]) -> None:
         ahead = message["ahead"]
         values = ahead["values"]
-        if not {dict, list}.isdisjoint(map(type, values)):
+        if type(values) is str:
+            values = list(bytes.fromhex(values))
+        elif dict in map(type, values):
             values = [self.peer.decode(value) for value in values]
         self._by_task[ahead["name"]].accept_ahead(ahead["keys"], values)

@@ -24,6 +24,7 @@ class TestRun(Caller):
     def __init__(self, channel: Channel, submission: Submission, job: dict[str, Any]) -> None:
         super().__init__(channel, submission, job["source"], job["own_code"])
         self.tests = job["tests"]
+        self.may_change_modules = not job["traceless"]
         self._seed = job["seed"]
         self._own_tasks = submission.tasks if job["own_code"] else {}
         self._waiting: list[str] = list(self.tests)
