@@ -10,6 +10,7 @@ use faultmark_kit::protocol::{Job, Message};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use std::fmt;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -82,6 +83,14 @@ impl Process {
             series: Watch::new(pid),
             next_look: Instant::now() + LOOK_EVERY,
         })
+    }
+
+    pub fn begin(&mut self, job: Job, reusable: bool) {
+        self.send(&Message::Job(job));
+        self.reusable = reusable;
+        self.begin_step();
+        self.begin_series();
+        self.next_look = Instant::now() + LOOK_EVERY;
     }
 
     pub fn runs(&self, ready: &Arc<Ready>) -> bool {
@@ -161,15 +170,16 @@ impl Process {
         }
     }
 
-    /// Whether the socket and the output can be read, once either can or the next look is due.
+    /// Whether the socket and the output can be read, once either can or a look is due.
     fn wait(&self) -> Result<(bool, bool)> {
         let wanted =
             if self.outbox.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
-        let pipe = self.pipe.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN));
-        let mut waits: Vec<_> =
-            [PollFd::new(&self.socket, wanted)].into_iter().chain(pipe).collect();
-        let timeout = Timespec::try_from(self.next_look.saturating_duration_since(Instant::now()))?;
-        rustix::io::retry_on_intr(|| rustix::event::poll(&mut waits, Some(&timeout)))?;
+        let pipe = self.pipe.as_ref().map_or(self.socket.as_fd(), AsFd::as_fd);
+        let mut waits = [PollFd::new(&self.socket, wanted), PollFd::new(&pipe, PollFlags::IN)];
+        let waits = &mut waits[..1 + usize::from(self.pipe.is_some())];
+        // Waiting only for what is left until the look would keep resetting the machine's timer.
+        let timeout = Timespec::try_from(LOOK_EVERY)?;
+        rustix::io::retry_on_intr(|| rustix::event::poll(waits, Some(&timeout)))?;
         let readable = |index: usize| {
             waits.get(index).is_some_and(|wait| !(wait.revents() - PollFlags::OUT).is_empty())
         };

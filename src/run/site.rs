@@ -8,7 +8,7 @@ use crate::manifest::{Allowance, Catalogue};
 use anyhow::Result;
 use faultmark_confine::{Cell, Protection, Sandbox};
 use faultmark_kit::course::Course;
-use faultmark_kit::protocol::{Job, Message};
+use faultmark_kit::protocol::Job;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -94,16 +94,11 @@ impl<'a> Site<'a> {
         };
         let mut idle = self.idle.borrow_mut();
         let mut process = match idle.iter().rposition(|idle| reusable && idle.runs(&zygote.ready)) {
-            Some(place) => {
-                let mut process = idle.remove(place);
-                process.begin_step();
-                process.begin_series();
-                process
-            }
+            Some(place) => idle.remove(place),
             None => Process::fork(zygote)?,
         };
-        process.reusable = reusable;
-        process.send(&Message::Job(job));
+        process.begin(job, reusable);
+
         Ok(process)
     }
 

@@ -27,7 +27,6 @@ REMEMBERED_ARGUMENTS = 16
 # A call with nothing to translate in either direction takes a short cut.
 _BARE_LIMIT = 1 << 29
 _BARE_KINDS = (bool, int, type(None))
-_BARE_REPLY = {"returned", "random"}
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
@@ -103,8 +102,8 @@ class Peer:
                     self.channel.send({"call": {"name": name, "args": args}})
                     message = self.channel.receive()
                     reply = message.get("reply")
-                    if reply and reply.keys() <= _BARE_REPLY:
-                        if type(returned := reply.get("returned")) in _BARE_KINDS:
+                    if reply and len(reply) == 1 + ("random" in reply):
+                        if type(returned := reply.get("returned", ())) in _BARE_KINDS:
                             return returned
                     self._share(args)
                 else:

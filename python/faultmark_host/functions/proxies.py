@@ -32,7 +32,7 @@ class Proxy:
         # All the answers given ahead, and the key of each unless none has arguments.
         self._values: list[Any] = []
         self._keys: list[str] = []
-        self._signature: tuple[object, Signature] | None = None
+        self._signature: Signature | None = None
         self.function = self._make_function()
 
     def _make_function(self) -> Function:
@@ -56,24 +56,42 @@ class Proxy:
         return function
 
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        self._caller.before_task()
-        own = self._caller.defined.get(self.name)
-        if self._signature is None or self._signature[0] is not own:
-            self._signature = own, Signature(own)
-        with self._caller.lock:
-            return self._signature[1].call(self._send, args, kwargs)
+        caller = self._caller
+        if caller.step:
+            caller.before_task()
+        own = caller.defined.get(self.name)
+        if self._signature is None or self._signature.function is not own:
+            self._signature = Signature(own)
+        with caller.lock:
+            if kwargs or self._signature.has_defaults:
+                return self._signature.call(self._send, args, kwargs)
+            return self._send(args, kwargs)
 
     def _send(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        replacements = {}
+        caller, replacements = self._caller, {}
         for scope, name, usual, helper in self.watched:
             if scope.get(name, usual) is not usual:
                 replacements[helper] = scope, name
-        if self.pending:
-            if not (replacements or kwargs) and self._key(len(self.pending) - 1) == repr(args):
-                self._caller.last = self
+        if replacements:
+            caller.drop_ahead()
+        elif self.pending:
+            if not kwargs and self._key(len(self.pending) - 1) == repr(args):
+                caller.last = self
                 return self.pending.pop()
             self.drop_ahead()
-        return self._caller.call(self, args, kwargs, replacements)
+        exchange = Exchange(self.name, args, kwargs)
+        outer, caller.replacements = caller.replacements, replacements
+        try:
+            exchange.returned = caller.peer.call(self.task, args, kwargs, [*replacements])
+        except BaseException as error:
+            exchange.error, caller.last = error, exchange
+            if is_stop(error):
+                caller.on_stopped(error)
+            raise
+        finally:
+            caller.replacements = outer
+        caller.last = exchange
+        return exchange.returned
 
     def accept_ahead(self, keys: list[str], values: list[Any]) -> None:
         self.drop_ahead()
@@ -99,11 +117,14 @@ class Proxy:
 class Exchange:
     """A call that went to the callee, kept for the report of a failure."""
 
+    returned: object = None
+    error: BaseException | None = None
+
     def __init__(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._name, self._kwargs = name, kwargs
-        self._args = [each[:] if type(each) is list else each for each in args]
-        self.returned: object = None
-        self.error: BaseException | None = None
+        self._args: list[Any] = []
+        for each in args:
+            self._args.append(each[:] if type(each) is list else each)
 
     def describe(self) -> tuple[str, str]:
         named = [f"{key}={show(value)}" for key, value in self._kwargs.items()]
@@ -138,7 +159,7 @@ class Caller(Loader):
         self._usual = {
             helper: scope[member] for helper, (scope, member) in submission.library_helpers.items()
         }
-        self._replacements: dict[str, tuple[Namespace, str]] = {}
+        self.replacements: dict[str, tuple[Namespace, str]] = {}
         self.may_change_modules = True
 
     def on_stopped(self, error: BaseException) -> None:
@@ -160,35 +181,13 @@ class Caller(Loader):
             helpers = self.submission.helpers[task]
             proxy.watched[:] = [(*at, each) for each in helpers for at in places.get(each, ())]
 
-    def call(
-        self,
-        proxy: Proxy,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        replacements: dict[str, tuple[Namespace, str]],
-    ) -> Any:
-        if replacements:
-            self.drop_ahead()
-        exchange = Exchange(proxy.name, args, kwargs)
-        outer, self._replacements = self._replacements, replacements
-        try:
-            exchange.returned = self.peer.call(proxy.task, args, kwargs, list(replacements))
-        except BaseException as error:
-            exchange.error, self.last = error, exchange
-            if is_stop(error):
-                self.on_stopped(error)
-            raise
-        finally:
-            self._replacements = outer
-        self.last = exchange
-        return exchange.returned
-
     def drop_ahead(self) -> None:
         for proxy in self._by_task.values():
-            proxy.drop_ahead()
+            if proxy.pending:
+                proxy.drop_ahead()
 
     def _replacement(self, helper: str, replaced: list[str]) -> Callable[..., Any]:
-        scope, name = self._replacements[helper]
+        scope, name = self.replacements[helper]
         function: Function = scope[name]
         return function
 

@@ -16,6 +16,7 @@ class Signature:
     """The student names the parameters, and may have given them defaults or added optional ones."""
 
     def __init__(self, function: Any) -> None:
+        self.function = function
         function = getattr(function, "__wrapped__", function)
         code = getattr(function, "__code__", None)
         self._names: tuple[str, ...] = code.co_varnames[: code.co_argcount] if code else ()
@@ -23,12 +24,13 @@ class Signature:
             self._names = self._names[1:]
         defaults = getattr(function, "__defaults__", None) or ()
         self._defaults = dict(zip(self._names[::-1], defaults[::-1]))
+        self.has_defaults = bool(self._defaults)
         self._options = getattr(function, "__kwdefaults__", None) or {}
         self._refused: set[tuple[object, ...]] = set()
 
     def call(self, send: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Tries the call as written, then with fewer or more of the optional arguments."""
-        if not (kwargs or self._defaults):
+        if not (kwargs or self.has_defaults):
             return send(args, kwargs)
         forms = self._forms(args, kwargs)
         forms.sort(key=lambda form: _shape(form) in self._refused)
