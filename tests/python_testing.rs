@@ -174,16 +174,30 @@ fn a_test_cannot_swallow_a_hang_of_the_callee() {
 }
 
 #[test]
-fn the_quick_randint_draws_what_the_librarys_does() {
+fn randint_is_fair_and_follows_a_seed_or_a_saved_state() {
     let test = "def testRollDie():
-    for low, high in [(1, 6), (0, 0), (-5, 3), (1, 8), (10**30, 10**31), (1, 6)]:
-        twin = random.Random()
-        twin.setstate(random.getstate())
-        assert all(random.randint(low, high) == twin.randint(low, high) for _ in range(99))
-    try:
-        random.randint(2, 1)
-    except ValueError:
-        sound()";
+    for low, high in [(1, 6), (0, 0), (-5, 3), (0, 199), (250, 255), (250, 256), (1, 6)]:
+        drawn = [random.randint(low, high) for _ in range(20000)]
+        assert set(drawn) == set(range(low, high + 1))
+        assert abs(sum(drawn) / 20000 - (low + high) / 2) <= (high - low) / 50
+    twin = random.Random()
+    twin.setstate(random.getstate())
+    assert all(random.randint(1, 6) == twin.randint(1, 6) for _ in range(999))
+    for low, high in [(2, 1), (1, 6.5)]:
+        try:
+            random.randint(low, high)
+        except (TypeError, ValueError):
+            continue
+        assert False
+    sound()";
+    assert_full_marks(&with("rollDie", test));
+    let test = "def testRollDie():
+    sound()
+    rolls = []
+    for draw in [lambda: random.randint(1, 6), lambda: random.randrange(1, 7)]:
+        random.seed(1)
+        rolls.append([draw() for _ in range(999)])
+    assert rolls[0] == rolls[1]";
     assert_full_marks(&with("rollDie", test));
 }
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from .. import libraries
+from .. import libraries, seeding
 from ..bridge import Channel
 from ..text import Unreadable
 from . import frameworks, jobs
@@ -27,6 +27,7 @@ def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
         except (Unreadable, frameworks.Missing):
             # The probe runs into this again, and reports it.
             continue
+    seeding.watch_clocks(folder.path)
 
     def run(channel: Channel, job: Any) -> None:
         ((kind, details),) = job.items()

@@ -162,7 +162,6 @@ def test(
     caller = _connect(channel, bindings)
     reporter = _Reporter(caller, folder, job["tests"])
     caller.seed(job["seed"])
-    seeding.watch_clocks(folder.path)
     framework = frameworks.choose(folder, path)
     collected: set[str] = set()
     problem: BaseException = LookupError("this time the file did not define the test")

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 from _pytest.config import _prepareconfig
 
+from . import rehearsal
 from .frameworks import Collected, Outcome
 from .sources import Folder
 
@@ -40,11 +41,25 @@ class Pytest:
         self._items: dict[str, pytest.Item] = {}
         self._outcome = Outcome()
         self._error: BaseException | None = None
+        self._rehearse(root)
+
+    def _rehearse(self, root: str) -> None:
+        module: Any = pytest.Module.from_parent(self._session, path=Path(root, "@rehearsal.py"))
+        module.obj = rehearsal
+        self.run(self._keep(self._collect_module(module)).tests, lambda _: None, lambda _: None)
+        del vars(self._session)["gethookproxy"]
+        self._items, self._session.items = {}, []
 
     def collect(self, folder: Folder, path: str) -> Collected:
-        items = self._collect_folders(path) if folder.conftests(path) else self._collect_file(path)
+        if folder.conftests(path):
+            items = self._collect_folders(path)
+        else:
+            items = self._collect_module(pytest.Module.from_parent(self._session, path=Path(path)))
         if self._error is not None:
             raise self._error
+        return self._keep(items)
+
+    def _keep(self, items: Sequence[pytest.Item]) -> Collected:
         collected = Collected([], [])
         for item in items:
             name = item.nodeid.partition("::")[2]
@@ -60,11 +75,11 @@ class Pytest:
         self._config.pluginmanager._dirpath2confmods.clear()
         return self._session.perform_collect([path])
 
-    def _collect_file(self, path: str) -> Sequence[pytest.Item]:
+    def _collect_module(self, module: pytest.Module) -> Sequence[pytest.Item]:
         """With no conftest.py, there is no need to list folders or to ask which hooks apply."""
         session, hook = self._session, self._config.hook
         vars(session)["gethookproxy"] = lambda _: hook
-        session.items = list(session.genitems(pytest.Module.from_parent(session, path=Path(path))))
+        session.items = list(session.genitems(module))
         hook.pytest_collection_modifyitems(
             session=session, config=self._config, items=session.items
         )
