@@ -18,7 +18,8 @@ def fork():
 def connect(family, kind, address):
     with socket.socket(family, kind) as line:
         line.connect(address)
-        line.send(b"hello")
+        # Nobody reads, so the queue may be full.
+        line.send(b"hello", socket.MSG_DONTWAIT)
 
 
 def through_link():
