@@ -159,6 +159,7 @@ impl Callee {
             return returns;
         };
         let mut call = self.invocation(None, &[]);
+        returns.values.reserve(batch.count.min(1 << 16));
         for (index, args) in batch.args.iter().cycle().take(batch.count).enumerate() {
             call.args.clone_from(args);
             call.callee.rng = seeded(batch.seed.wrapping_add(index as u64));

@@ -5,6 +5,7 @@ use rand_xoshiro::SplitMix64;
 
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
+#[inline]
 pub fn seeded(seed: u64) -> Rng {
     Rng::seed_from_u64(seed)
 }

@@ -98,6 +98,7 @@ impl Value {
     }
 
     /// Roughly the memory that the value takes, in bytes.
+    #[inline]
     pub fn size(&self) -> usize {
         let total = |items: &[Value]| items.iter().map(Value::size).sum::<usize>();
         size_of::<Value>()
@@ -118,6 +119,7 @@ impl Value {
 
 /// Strict equality: the same kind and the same contents. A NaN equals a NaN.
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Value) -> bool {
         use Value::*;
         match (self, other) {

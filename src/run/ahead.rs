@@ -4,7 +4,7 @@
 
 use super::Callee;
 use super::callee::batch_like;
-use super::transcript::Step;
+use super::transcript::{Step, Transcript};
 use anyhow::Result;
 use faultmark_kit::protocol::{Ahead, Batch, Call, Returns};
 use std::rc::Rc;
@@ -31,8 +31,8 @@ pub struct Stream {
     repeats: usize,
     /// The latest calls that were those of the guide.
     followed: usize,
-    /// Answers that the caller holds, and whether any of them is random.
-    given: (Vec<Step>, bool),
+    /// Answers that the caller holds, to calls that cycle through these.
+    given: (Vec<Rc<Call>>, Returns),
 }
 
 impl Stream {
@@ -113,17 +113,21 @@ impl Stream {
             (self.repeats, self.followed) = (0, 0);
             return Ok(None);
         }
-        let steps = Step::of_batch(&calls, self.next_seed, &returns.values);
-        self.given = (steps.collect(), returns.random);
         let keys =
             calls.iter().take(returns.values.len()).map(|call| Ahead::key(&call.args)).collect();
-        Ok(Some(Ahead { name: calls[0].name.clone(), keys, values: returns.values }))
+        let ahead = Ahead { name: calls[0].name.clone(), keys, values: returns.values.clone() };
+        self.given = (calls, returns);
+        Ok(Some(ahead))
     }
 
-    /// The answers given ahead that the caller took, and whether any was random.
-    pub fn settle(&mut self, unused: usize) -> (Vec<Step>, bool) {
-        let (mut used, random) = std::mem::take(&mut self.given);
-        used.truncate(used.len().saturating_sub(unused));
+    /// Counts the answers given ahead that the caller took, and notes them in the transcript.
+    pub fn settle(&mut self, unused: usize, transcript: &mut Transcript, recorded: bool) {
+        let (calls, Returns { values, random }) = std::mem::take(&mut self.given);
+        let used = &values[..values.len().saturating_sub(unused)];
+        transcript.random |= random && !used.is_empty();
+        if recorded {
+            transcript.push_batch(&calls, self.next_seed, used);
+        }
         self.advance(used.len());
         if self.repeats >= SHORTEST_STREAK {
             self.repeats += used.len();
@@ -133,7 +137,5 @@ impl Stream {
         if unused > 0 && self.repeats < SHORTEST_STREAK {
             self.followed = 0;
         }
-        let random = random && !used.is_empty();
-        (used, random)
     }
 }

@@ -273,7 +273,7 @@ impl<'a> Run<'a> {
         let recorded = batch.args.iter().filter(|_| self.records(&name));
         let calls: Vec<_> = recorded.map(|args| Rc::new(Call::new(&name, args.clone()))).collect();
         let returns = self.callee.batch(Batch { seed, ..batch })?;
-        Step::of_batch(&calls, seed, &returns.values).for_each(|step| self.transcript.push(step));
+        self.transcript.push_batch(&calls, seed, &returns.values);
         self.transcript.random |= returns.random;
         self.stream(&name).advance(returns.values.len());
         self.caller.send(&Message::Returns(returns));
@@ -290,13 +290,9 @@ impl<'a> Run<'a> {
     }
 
     fn settle(&mut self, name: &str, unused: usize) {
-        let Some((steps, random)) = self.streams.get_mut(name).map(|stream| stream.settle(unused))
-        else {
-            return;
-        };
-        self.transcript.random |= random;
-        if self.records(name) {
-            steps.into_iter().for_each(|step| self.transcript.push(step));
+        let recorded = self.records(name);
+        if let Some(stream) = self.streams.get_mut(name) {
+            stream.settle(unused, &mut self.transcript, recorded);
         }
     }
 

@@ -74,15 +74,6 @@ impl Effect {
 }
 
 impl Step {
-    /// The steps of a batch that cycled through `calls`.
-    pub fn of_batch(calls: &[Rc<Call>], seed: u64, values: &[Value]) -> impl Iterator<Item = Step> {
-        values.iter().zip(calls.iter().cycle()).zip(0..).map(move |((value, call), index)| Step {
-            call: call.clone(),
-            seed: seed.wrapping_add(index),
-            effect: Effect::Returned(value.clone()),
-        })
-    }
-
     /// Whether a batch could have answered it.
     pub fn is_batchable(&self) -> bool {
         self.returned().is_some() && is_plain(&self.call)
@@ -106,8 +97,10 @@ pub fn is_plain(call: &Call) -> bool {
 }
 
 impl Transcript {
+    #[inline]
     pub fn push(&mut self, step: Step) {
-        self.tangled |= step.effect == Effect::CalledBack || step.call.name.starts_with('.');
+        self.tangled |=
+            matches!(step.effect, Effect::CalledBack) || step.call.name.starts_with('.');
         if self.is_complete() {
             let shared = self.steps.last().is_some_and(|last| Rc::ptr_eq(&last.call, &step.call));
             let arguments =
@@ -119,6 +112,14 @@ impl Transcript {
             };
             self.size += size_of::<Step>() + call + step.effect.size();
             self.steps.push(step);
+        }
+    }
+
+    /// Adds the steps of a batch that cycled through `calls`.
+    pub fn push_batch(&mut self, calls: &[Rc<Call>], seed: u64, values: &[Value]) {
+        for ((value, call), index) in values.iter().zip(calls.iter().cycle()).zip(0..) {
+            let effect = Effect::Returned(value.clone());
+            self.push(Step { call: call.clone(), seed: seed.wrapping_add(index), effect });
         }
     }
 
