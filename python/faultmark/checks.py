@@ -85,6 +85,8 @@ def _is_like(got: Any, expected: Any) -> bool:
         return (
             math.isclose(got, expected, abs_tol=1e-12) or math.isnan(got) and math.isnan(expected)
         )
+    if type(expected).__module__ == "numpy" and hasattr(got, "tolist"):
+        return _is_like(got.tolist(), expected.tolist())
     for kind in (list, tuple):
         if isinstance(expected, kind) and isinstance(got, kind):
             pairs: Any = zip(got, expected)

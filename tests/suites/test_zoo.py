@@ -135,6 +135,26 @@ def test_names_and_docstrings():
     assert (zoo.LIMIT, zoo.COLOURS) == (3, ["red", "green"])
 
 
+def test_signatures(pen):
+    assert str(inspect.signature(zoo.fill)) == "(target, *, into=None)"
+    assert str(inspect.signature(Pen)) == "(animals=None)"
+    assert inspect.getfullargspec(Pen.add).args == ["self", "animal"]
+    callables = (pen.add, Pen.of, Pen.area, pen.area, zoo.fibonacci)
+    names = [list(inspect.signature(each).parameters) for each in callables]
+    assert names == [["animal"], ["animals"], ["side"], ["side"], ["n"]]
+    assert inspect.signature(Money).parameters["cents"].annotation is int
+    with pytest.raises(TypeError):
+        mock.create_autospec(Pen, instance=True).add()
+
+
+def test_the_namespace_of_the_module():
+    assert vars(zoo)["echo"] is zoo.echo and "missing" not in zoo.__dict__
+    assert ("LIMIT", 3) in list(vars(zoo).items())
+    with mock.patch.dict(vars(zoo), LIMIT=1):
+        assert Pen().size == 1
+    assert Pen().size == 3
+
+
 def test_operators():
     assert Money(1) + Money(2) == 3 * Money(1) != Money(4)
     assert Money(1) != 1
@@ -170,6 +190,16 @@ def test_exceptions():
     with pytest.raises(SystemExit) as caught:
         zoo.leave()
     assert caught.value.code == 3
+
+
+def test_chained_exceptions():
+    with pytest.raises(ValueError) as caught:
+        zoo.look_up("owl")
+    assert caught.value.__context__.args == ("owl",)
+    assert (caught.value.__cause__, caught.value.__suppress_context__) == (None, False)
+    with pytest.raises(ZooError) as caught:
+        zoo.parse("{")
+    assert caught.value.__context__ is caught.value.__cause__
 
 
 def test_own_exceptions_come_back():
@@ -282,7 +312,19 @@ def test_patching(monkeypatch):
     assert zoo.roll() == 4
 
 
+def test_spies_call_what_they_replace():
+    dog = Dog("Rex")
+    with mock.patch.object(dog, "sound", wraps=dog.sound) as spy:
+        assert dog.greet() == "Rex says woof"
+    spy.assert_called_once_with()
+    with mock.patch.object(Dog, "sound", autospec=True, side_effect=Dog.sound) as spy:
+        assert dog.greet() == "Rex says woof"
+    spy.assert_called_once_with(dog)
+
+
 def test_files(tmp_path):
+    (tmp_path / "empty.txt").touch()
+    assert zoo.read(tmp_path / "empty.txt") == ""
     (tmp_path / "a.txt").write_text("hello")
     assert zoo.read(tmp_path / "a.txt") == "hello"
     with mock.patch("builtins.open", mock.mock_open(read_data="fake")):

@@ -238,6 +238,13 @@ def parse(text):
         raise ZooError("unreadable") from error
 
 
+def look_up(name):
+    try:
+        return {}[name]
+    except KeyError:
+        raise ValueError(name)  # noqa: B904
+
+
 def read(path):
     with open(path) as file:
         return file.read()

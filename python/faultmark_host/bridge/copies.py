@@ -12,6 +12,9 @@ from .values import other
 if TYPE_CHECKING:
     from .values import Decoder, Encoder
 
+# A loop that retries can chain exceptions without end.
+_DEEPEST_CONTEXT = 16
+
 
 def encode(encoder: Encoder, value: Any, depth: int) -> Any:
     """The JSON form of the value, or None if it must cross as a handle."""
@@ -39,9 +42,20 @@ def encode(encoder: Encoder, value: Any, depth: int) -> Any:
         return other("container", f"{kind.__name__}(...)", parts, items)
     if name and isinstance(value, BaseException):
         public = tuple(pair for pair in vars(value).items() if not pair[0].startswith("_"))
-        state = encoder.each((value.__reduce__()[1], public, value.__cause__), depth)
+        state = encoder.each((value.__reduce__()[1], public, chain_of(value, depth)), depth)
         return other("error", f"{kind.__name__}(...)", [name, *state])
     return None
+
+
+def chain_of(error: BaseException, depth: int) -> tuple[Any, ...]:
+    """The arguments of `set_chain`. A context that is also the cause crosses once."""
+    cause, context = error.__cause__, error.__context__ if depth < _DEEPEST_CONTEXT else None
+    return cause, context is cause or context, error.__suppress_context__
+
+
+def set_chain(error: BaseException, cause: Any, context: Any, is_suppressed: bool) -> None:
+    error.__cause__, error.__context__ = cause, cause if context is True else context
+    error.__suppress_context__ = is_suppressed
 
 
 def decode(decoder: Decoder, body: dict[str, Any]) -> Any:
@@ -68,9 +82,9 @@ def decode(decoder: Decoder, body: dict[str, Any]) -> Any:
         empty, items = kind(*decoder.each(rest)), body["plain"]
         return decoder.value(items) if "other" in items else decoder.container(empty, items)
     if sort == "error" and issubclass(kind, BaseException):
-        arguments, public, cause = decoder.each(rest)
+        arguments, public, chain = decoder.each(rest)
         rebuilt = instantiate(kind, arguments)
         vars(rebuilt).update(pair for pair in public if not pair[0].startswith("_"))
-        rebuilt.__cause__ = cause
+        set_chain(rebuilt, *chain)
         return rebuilt
     raise ValueError(f"nothing crosses as a {sort}")

@@ -10,7 +10,9 @@ import builtins
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 Split = Callable[[Any], tuple[Any, ...]]
@@ -88,7 +90,8 @@ _CLASSES = frozenset(
 )
 _MODULES_OF_ERRORS = frozenset(
     "binascii builtins configparser copy csv dataclasses decimal graphlib io json.decoder queue re "
-    "statistics struct".split()
+    "numpy.linalg requests.exceptions shutil sqlite3 statistics struct subprocess "
+    "urllib.error".split()
 )
 _HOMES = {"_csv": "csv", "_queue": "queue", "pathlib._local": "pathlib"}
 # A host that has given up root reaches its libraries through open folders.
@@ -102,14 +105,25 @@ def name_of(kind: type) -> str | None:
     is_listed = name in _CLASSES or (
         module in _MODULES_OF_ERRORS and issubclass(kind, BaseException)
     )
-    home = sys.modules.get(module)
-    return name if is_listed and getattr(home, kind.__name__, None) is kind else None
+    is_at_home = is_listed and module in sys.modules and _find(module, kind.__name__) is kind
+    return name if is_at_home else None
+
+
+@cache
+def _find(module: str, name: str) -> Any:
+    return getattr(import_module(module), name, None)
+
+
+def pin(value: Any) -> None:
+    """Lets a class keep its name while a test has something else in its place."""
+    if isinstance(value, type):
+        name_of(value)
 
 
 def class_named(name: str) -> Any:
     module, _, attribute = name.rpartition(".")
     if name in _CLASSES or module in _MODULES_OF_ERRORS:
-        kind = getattr(import_module(module), attribute)
+        kind = _find(module, attribute)
         if name in _CLASSES or issubclass(kind, BaseException):
             return kind
     raise ValueError(f"the class {name} is not one that crosses")
@@ -134,8 +148,8 @@ def plain_base(kind: type) -> type | None:
 
 
 def is_installed(value: Any) -> bool:
-    """Whether a class, a function or an instance comes from Python or an installed package."""
-    name = getattr(value, "__module__", None)
+    """Whether a module, class, function or instance comes from Python or an installed package."""
+    name = getattr(value, "__name__" if issubclass(type(value), ModuleType) else "__module__", None)
     module = sys.modules.get(name) if isinstance(name, str) else None
     if module is builtins and isinstance(value, type):
         # A class made by `exec` without a `__name__` claims to be built in, but is a heap type.

@@ -53,11 +53,18 @@ def is_public(name: str) -> bool:
     return not name.startswith("_") or name in _PUBLIC_BY_CUSTOM
 
 
+def refusal(owner: str, name: str) -> AttributeError:
+    if name.startswith("__") and name.endswith("__"):
+        return AttributeError(f"{name!r} of {owner} cannot be read from another process")
+    # The engine knows this failure by its last words.
+    return AttributeError(f"{owner} has no public attribute {name!r}; only public ones can be used")
+
+
 def is_local(kind: type, name: str) -> bool:
     return any(name in names and issubclass(kind, base) for base, names in _LOCAL.items())
 
 
-def is_imported(value: Any) -> bool:
+def is_tool(value: Any) -> bool:
     """Whether a module's member is a library's tool, which would run with the module's rights."""
     if isinstance(value, ModuleType):
         return value.__name__ not in library.MODULES

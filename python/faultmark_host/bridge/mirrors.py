@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator
 from enum import Enum, EnumMeta
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from . import library
-from .members import COMPARISONS, OPERATORS, is_local, is_public
+from . import library, signatures
+from .members import COMPARISONS, OPERATORS, is_local, is_public, refusal
 
 if TYPE_CHECKING:
     from .objects import Objects
@@ -20,10 +19,6 @@ _local = object.__getattribute__
 def _objects_of(mirror: Any) -> Objects:
     objects: Objects = mirror.__objects__
     return objects
-
-
-def _private(owner: str, name: str) -> AttributeError:
-    return AttributeError(f"{owner} has no public attribute {name!r}; only public ones can be used")
 
 
 class Mirror(type):
@@ -49,8 +44,10 @@ class Mirror(type):
 
             names = _objects_of(cls).ask(name, cls)
             return vars(make_dataclass(cls.__name__, names))[name]
+        if name == "__signature__":
+            return signatures.fetch(lambda: _objects_of(cls).ask(name, cls))
         if not is_public(name):
-            raise _private(cls.__name__, name)
+            raise refusal(cls.__name__, name)
         return _objects_of(cls).ask("__getattr__", cls, name)
 
     def __setattr__(cls, name: str, value: Any) -> None:
@@ -117,12 +114,14 @@ def _get_attribute(self: Any, name: str) -> Any:
         return _objects_of(kind).ask(name, self)
     if name == "__dataclass_fields__":
         return getattr(kind, name)
+    if name == "__signature__" and callable(self):
+        return signatures.fetch(lambda: _objects_of(kind).ask(name, self))
     try:
         return _local(self, name)
     except AttributeError:
         if is_public(name):
             raise
-        raise _private(kind.__name__, name) from None
+        raise refusal(kind.__name__, name) from None
 
 
 def _set_attribute(self: Any, name: str, value: Any) -> None:
@@ -135,7 +134,7 @@ def _set_attribute(self: Any, name: str, value: Any) -> None:
             self, name, value
         )
     else:
-        raise _private(type(self).__name__, name)
+        raise refusal(type(self).__name__, name)
 
 
 def _delete_attribute(self: Any, name: str) -> None:
@@ -223,6 +222,7 @@ def _forwarder(
         )
     forwarder: Function = compare if name in COMPARISONS else method
     forwarder.__name__, forwarder.__qualname__, forwarder.__doc__ = name, name, doc
+    signatures.attach(forwarder, lambda: objects.ask("__signature__", owner(), name))
     return classmethod(forwarder) if sort == "classmethod" else forwarder
 
 
@@ -243,6 +243,7 @@ def mirror_function(objects: Objects, name: str, qualname: str, module: Any, doc
 
     function.__name__, function.__qualname__ = name, qualname
     function.__module__, function.__doc__ = str(module), doc or None
+    signatures.attach(function, lambda: objects.ask("__signature__", function))
     return function
 
 
@@ -262,25 +263,3 @@ def mirror_generator(objects: Objects) -> Generator[Any, Any, Any]:
 
     generator = relay()
     return generator
-
-
-def mirror_module(objects: Objects, name: str, doc: str) -> ModuleType:
-    class Module(ModuleType):
-        def __getattr__(self, key: str) -> Any:
-            if not is_public(key):
-                raise _private(name, key)
-            return objects.ask("__getattr__", self, key)
-
-        def __setattr__(self, key: str, value: Any) -> None:
-            if key.startswith("__"):
-                super().__setattr__(key, value)
-            else:
-                objects.ask("__setattr__", self, key, value)
-
-        def __delattr__(self, key: str) -> None:
-            objects.ask("__delattr__", self, key)
-
-        def __dir__(self) -> list[str]:
-            return list(self.__all__)
-
-    return Module(name, doc or None)

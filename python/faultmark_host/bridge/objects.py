@@ -16,9 +16,10 @@ from types import (
 )
 from typing import TYPE_CHECKING, Any
 
-from . import copies, library, mirrors
+from . import arrays, copies, library, mirrors
 from .errors import CannotCross
 from .members import Sealed, docstring, is_public, members_of
+from .modules import Members, mirror_module
 from .operations import INTERNALS, Operations
 from .values import other
 from .wary import Ask, compare_warily
@@ -37,13 +38,14 @@ class Objects:
         self.is_wary = False
         # Whether the other side may patch the classes of this one.
         self.is_under_test = False
-        # Attributes that `vars` leaves out.
+        # Names that only variants use, which must not give one away.
         self.hidden: set[str] = set()
         # By the name of a module, a namespace that sees the module's patches as its own.
         self.followers: dict[str, dict[str, Any]] = {}
         # Asked which helpers this side has replaced, and to run an operation with the other's.
         self.replaced: Callable[[], list[str]] = list
         self.run_replacing: Callable[[list[str], Callable[[], Any]], Any] = lambda _, run: run()
+        self.members = Members(self)
         self.count = 0
         self.stand_ins: dict[Any, Any] = {}
         # The classes that the other side has been told about.
@@ -53,6 +55,7 @@ class Objects:
         self._their_numbers: dict[int, int] = {}
         self._spelling_out: set[int] = set()
         self._operations = Operations(self)
+        self._arrays = arrays.Arrays()
 
     def has_handles(self) -> bool:
         return bool(self._exports or self.stand_ins)
@@ -107,6 +110,8 @@ class Objects:
         kind = type(value)
         if library.is_numpy_scalar(kind):
             return encoder.value(library.FROM_NUMPY[value.dtype.kind](value), depth)
+        if arrays.is_copied(value):
+            return self._arrays.encode(encoder, value, depth)
         if wire := copies.encode(encoder, value, depth):
             return wire
         if kind in (*INTERNALS, CoroutineType, AsyncGeneratorType):
@@ -144,7 +149,7 @@ class Objects:
             self._spelling_out.add(id(value))
         try:
             if isinstance(value, BaseException):
-                parts += encoder.each((value.args, value.__cause__), depth)
+                parts += encoder.each((value.args, copies.chain_of(value, depth)), depth)
             elif base is not None:
                 plain = encoder.value(library.PLAIN[base](value), depth + 1)
         finally:
@@ -173,6 +178,8 @@ class Objects:
         kind, parts = body["kind"], body["parts"]
         if kind == "library" and parts[0] in library.MODULES:
             return import_module(parts[0])
+        if kind == "array":
+            return self._arrays.decode(decoder, parts)
         if kind not in ("handle", "object", "function", "generator", "module"):
             return copies.decode(decoder, body)
         number, *details = parts
@@ -187,7 +194,7 @@ class Objects:
         if kind == "generator":
             return self.adopt(number, mirrors.mirror_generator(self))
         if kind == "module":
-            return self.adopt(number, mirrors.mirror_module(self, *details))
+            return self.adopt(number, mirror_module(self, *details))
         raise ValueError(f"{body['label']} was never passed")
 
     def _decode_instance(self, decoder: Decoder, number: int, details: list[Any], wire: Any) -> Any:
@@ -203,7 +210,8 @@ class Objects:
             base.clear(instance)
             base.__init__(instance, items)
         elif isinstance(instance, BaseException):
-            instance.args, instance.__cause__ = decoder.each(details[1:])
+            instance.args, chain = decoder.each(details[1:])
+            copies.set_chain(instance, *chain)
         return instance
 
 
@@ -213,11 +221,9 @@ def _is_bound(value: Any) -> bool:
 
 def _identity(value: Any) -> Any:
     """Each look at `a.method` makes a new object, but they are all one method."""
-    if _is_bound(value):
-        return id(value.__self__), id(value.__func__) if type(
-            value
-        ) is MethodType else value.__name__
-    return id(value)
+    if type(value) is MethodType:
+        return id(value.__self__), id(value.__func__)
+    return (id(value.__self__), value.__name__) if _is_bound(value) else id(value)
 
 
 def label(value: Any) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Callable
-from types import CodeType, FrameType, ModuleType, TracebackType, new_class
+from types import BuiltinFunctionType, CodeType, FrameType, ModuleType, TracebackType, new_class
 from typing import TYPE_CHECKING, Any
 
-from . import library
-from .members import OPERATORS, Sealed, is_imported, is_local, is_public, lookup
+from . import library, signatures
+from .members import OPERATORS, Sealed, is_local, is_public, is_tool, lookup
 
 if TYPE_CHECKING:
     from .objects import Objects
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # Any of these leads to the code and the variables of this side.
 INTERNALS = (CodeType, FrameType, TracebackType)
 _ADDRESS = re.compile(r" at 0x[0-9a-f]{6,}")
+_INPUT_AND_OUTPUT = ("input", "open", "print")
 _DESCRIPTORS: dict[str, Callable[..., Any]] = {
     "classmethod": classmethod,
     "staticmethod": staticmethod,
@@ -30,6 +31,7 @@ class Operations:
 
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
+        # By a class's or an instance's identity and a name, what a patch has taken the place of.
         self._unpatched: dict[tuple[int, str], Any] = {}
         self._special: dict[str, Callable[..., Any]] = {
             "__getattr__": self._get,
@@ -38,6 +40,8 @@ class Operations:
             "__restore__": self._restore,
             "__dict__": self._attributes,
             "__dataclass_fields__": self._fields,
+            "__imports__": self._imports,
+            "__signature__": self._signature,
             "__inherited__": self._inherited,
             "__subclass__": self._subclass,
             "__copy__": copy.copy,
@@ -50,9 +54,20 @@ class Operations:
         if name in self._special:
             return self._special[name](*args, **kwargs)
         target, *rest = args
-        if name in OPERATORS:
-            return self._inherited(target, type(target), name, *rest, **kwargs)
+        # The side that made a patch asks for that method only through the one that it replaced.
+        is_patched = any(self._is_patched(each, name) for each in (target, type(target)))
+        if name in OPERATORS or is_patched:
+            is_class_method = isinstance(target, type) and name not in OPERATORS
+            owner = target if is_class_method else type(target)
+            return self._inherited(target, owner, name, *rest, **kwargs)
         return self._member(target, name)(*rest, **kwargs)
+
+    def _is_patched(self, target: Any, name: str) -> bool:
+        return self._unpatched.get((id(target), name)) is not None
+
+    def _original(self, owner: type, name: str) -> Any:
+        is_patched = self._is_patched(owner, name)
+        return self._unpatched[id(owner), name] if is_patched else lookup(owner, name)
 
     def _member(self, target: Any, name: str) -> Any:
         _require_public(target, name)
@@ -60,12 +75,12 @@ class Operations:
         if isinstance(value, INTERNALS):
             raise AttributeError(f"{name!r} is not public")
         is_member = isinstance(target, ModuleType) and not self._objects.is_theirs(value)
-        return Sealed(value) if is_member and is_imported(value) else value
+        return Sealed(value) if is_member and is_tool(value) else value
 
     def _get(self, target: Any, name: str) -> Any:
         if isinstance(target, ModuleType) and name == "__all__" and not hasattr(target, name):
             members = sorted(vars(target).items())
-            return [key for key, value in members if key[0] != "_" and not is_imported(value)]
+            return [key for key, value in members if key[0] != "_" and not is_tool(value)]
         return self._member(target, name)
 
     def _set(self, target: Any, name: str, value: Any) -> None:
@@ -80,15 +95,21 @@ class Operations:
         if isinstance(target, ModuleType):
             self._follower(target, name).pop(name, None)
         delattr(target, name)
+        if not isinstance(target, type):
+            del self._unpatched[id(target), name]
 
     def _follower(self, module: ModuleType, name: str) -> dict[str, Any]:
         """The namespace that follows the module, unless it gives the name another meaning."""
         scope = self._objects.followers.get(module.__name__, {})
+        # A spy on what only a variant uses would give that variant away.
+        if name in self._objects.hidden and name not in _INPUT_AND_OUTPUT:
+            return {}
         return scope if name not in scope or scope[name] is vars(module).get(name) else {}
 
     def _prepare_change(self, target: Any, name: str) -> None:
         if not isinstance(target, type):
             _require_public(target, name)
+            self._unpatched.setdefault((id(target), name), lookup(type(target), name))
         elif not self._objects.is_under_test:
             raise AttributeError(f"the class {target.__name__} belongs to the test")
         else:
@@ -98,7 +119,7 @@ class Operations:
 
     def _restore(self, target: type, name: str) -> None:
         """Undoes the patching of a method."""
-        if (id(target), name) in self._unpatched:
+        if isinstance(target, type) and (id(target), name) in self._unpatched:
             setattr(target, name, self._unpatched.pop((id(target), name)))
 
     def _attributes(self, target: Any) -> dict[str, Any]:
@@ -111,13 +132,39 @@ class Operations:
         fields = dataclasses.fields(target)
         return [field.name for field in fields if is_public(field.name)]
 
+    def _imports(self, module: ModuleType) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+        """The names that the module defines, and those that it imports, with any module's name."""
+        if not isinstance(module, ModuleType):
+            raise TypeError("only a module has imports")
+        own, imported = [], []
+        for key, value in sorted(vars(module).items()):
+            if key.startswith("_"):
+                continue
+            is_library = type(value) is BuiltinFunctionType or (
+                not self._objects.is_theirs(value) and library.is_installed(value)
+            )
+            if is_library and isinstance(value, ModuleType):
+                imported.append((key, value.__name__))
+            elif is_library and getattr(value, "__name__", None) == key:
+                imported.append((key, ""))
+            else:
+                own.append(key)
+        return tuple(own), tuple(imported)
+
+    def _signature(self, target: Any, method: str | None = None) -> tuple[Any, ...]:
+        if method is None:
+            return signatures.describe(target)
+        if method not in OPERATORS:
+            _require_public(target, method)
+        return signatures.describe(self._original(target, method))
+
     def _inherited(self, target: Any, owner: type, name: str, /, *args: Any, **kwargs: Any) -> Any:
         """Calls the method as `owner` has it, whatever a subclass made of it."""
         if name not in OPERATORS:
             _require_public(target, name)
         elif name == "__init__" and library.is_installed(type(target)):
             raise TypeError(f"a {type(target).__name__} cannot be initialised again")
-        member = lookup(owner, name)
+        member = self._original(owner, name)
         if member is object.__hash__:
             return self._objects.export(target)
         if owner in type(target).__mro__:
