@@ -14,7 +14,7 @@ from ..bridge import CannotCross, Channel, Stopped, raised_remotely
 from ..bridge.errors import message_of
 from ..suites import frameworks
 from ..suites.caller import Caller, told
-from ..suites.surroundings import PATCHABLE
+from ..suites.surroundings import STDIN, library_helpers
 from .catalogue import Catalogue, CourseError, Task
 
 
@@ -52,11 +52,10 @@ class Checks:
         path = self._path(task)
         if path is None:
             raise CourseError(f"the task {task.id} has no checks")
-        patchable = PATCHABLE if task.is_module else PATCHABLE[:-1]
-        caller = Caller(
-            channel, dict.fromkeys([*patchable, *(h for h in task.helpers if "." in h)])
-        )
-        caller.objects.is_wary = True
+        helpers = [
+            name for name in library_helpers(task.helpers) if task.is_module or name != STDIN
+        ]
+        caller = Caller(channel, helpers, is_staffs=True)
         caller.seed(job["seed"])
         checks.context.module = task.module_name
         channel.send({"begin": job["group"]})
@@ -77,7 +76,9 @@ class Checks:
             return
 
         def function(*args: Any, **kwargs: Any) -> Any:
-            return caller.call(task.id, args, kwargs, caller.patches.replaced())
+            # What serves a student's function knows of helpers, and of no other patch.
+            helpers = [name for name in caller.patches.replaced() if ":" not in name]
+            return caller.call(task.id, args, kwargs, helpers)
 
         function.__name__ = caller.names[task.id] = task.name
         copies = {name: ModuleType(name) for name in self._catalogue.modules}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import CodeType
 from typing import Any
 
 from faultmark.variants import Function
@@ -9,6 +10,7 @@ from faultmark.variants import Function
 from ..batches import Batches
 from ..bridge import Channel
 from ..suites.callee import Callee
+from ..suites.surroundings import library_helpers
 from .catalogue import Catalogue, CourseError
 from .targets import Target
 
@@ -41,6 +43,9 @@ def serve(channel: Channel, catalogue: Catalogue, variant: dict[str, Any]) -> No
     callee.peer.objects.hidden = catalogue.hidden
     for task in catalogue.tasks.values():
         callee.patcher.tasks[task.id] = vars(catalogue.modules[task.module_name]), task.name
+    listed = (name for task in catalogue.tasks.values() for name in task.helpers)
+    callee.patcher.helpers = library_helpers(listed)
+    callee.patcher.hidden = catalogue.hidden - _used_by_alternatives(catalogue, variant)
     callee.patcher.modules += [*catalogue.modules.values(), *catalogue.faulty.values()]
     callee.peer.objects.followers = {name: vars(each) for name, each in catalogue.faulty.items()}
     callee.peer.serve()
@@ -56,6 +61,18 @@ def _apply(catalogue: Catalogue, variant: dict[str, Any]) -> list[Target]:
         target.change(override.function)
         changed.append(target)
     return changed
+
+
+def _used_by_alternatives(catalogue: Catalogue, variant: dict[str, Any]) -> set[str]:
+    """Names that give no fault away, as faults are built on the same alternatives."""
+    overrides = (catalogue.tasks[variant["task"]].overrides[id] for id in variant["alternatives"])
+    codes = [getattr(override.function, "__code__", None) for override, _ in overrides]
+    names: set[str] = set()
+    while codes:
+        if isinstance(code := codes.pop(), CodeType):
+            names.update(code.co_names)
+            codes += code.co_consts
+    return names
 
 
 def _unchanged(function: Function, changed: list[Target]) -> Function:

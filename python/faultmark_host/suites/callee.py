@@ -9,7 +9,8 @@ from types import ModuleType
 
 from .. import seeding
 from ..bridge import Channel, Peer
-from .surroundings import Function, Patcher, forward_outlets
+from .patcher import Patcher
+from .surroundings import Function, forward_outlets
 
 
 class Callee:

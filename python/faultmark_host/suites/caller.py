@@ -5,7 +5,6 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from time import sleep
 from types import ModuleType
 from typing import Any
 
@@ -13,23 +12,30 @@ from .. import seeding
 from ..bridge import Channel, Peer, Stopped, raised_remotely
 from ..bridge.objects import label
 from ..failures import shorten, show
-from .surroundings import Patches
+from . import threads
+from .imports import Imports
+from .patches import Patches
+from .surroundings import watch_file_settings
 
 CALLS_SHOWN = 6
-# A new thread waits, for up to so many milliseconds, while this many others are in a call.
-CROWD, LONGEST_WAIT = 8, 1000
-# These are made by an assertion, and say nothing of how the object got there.
-_UNREPORTED = (".__repr__", ".__hash__", ".__eq__", ".__ne__")
+# These are made by an assertion or by the bridge, and say nothing of how the object got there.
+_UNREPORTED = (".__repr__", ".__hash__", ".__eq__", ".__ne__", ".__imports__", ".__signature__")
 
 
 class Caller(Peer):
     """A peer that keeps its latest calls for the report of a failure."""
 
-    def __init__(self, channel: Channel, helpers: Iterable[str]) -> None:
+    def __init__(self, channel: Channel, helpers: Iterable[str], is_staffs: bool = False) -> None:
         self.patches = Patches(helpers)
         super().__init__(channel, self.patches.resolve)
-        self.objects.replaced = self.patches.replaced_or_set
-        self._pace_threads()
+        self.objects.replaced = self.patches.all_changes
+        self.objects.is_wary = is_staffs
+        self.imports = Imports(self.objects, self.patches)
+        # A student's module may not choose which library the staff's checks call.
+        if not is_staffs:
+            self.objects.members = self.imports
+            watch_file_settings(self)
+        self.patches.watch_libraries()
         # Set once the callee has hung or died, and its objects with it.
         self.stopped: Stopped | None = None
         # What reports call each task.
@@ -37,19 +43,7 @@ class Caller(Peer):
         self._latest: deque[tuple[str, list[Any], Mapping[str, Any], Any, bool]]
         self._latest = deque(maxlen=CALLS_SHOWN)
         self._calling: set[int] = set()
-
-    def _pace_threads(self) -> None:
-        """Calls are slower here, so threads that would soon end pile up against the run's limit."""
-        start = threading.Thread.start
-
-        def paced(thread: threading.Thread) -> None:
-            for _ in range(LONGEST_WAIT):
-                if len(self._calling) < CROWD:
-                    break
-                sleep(0.001)
-            start(thread)
-
-        type.__setattr__(threading.Thread, "start", paced)
+        threads.pace(self._calling)
 
     def seed(self, seed: int) -> None:
         seeding.start(seed, lambda chosen: self.channel.send({"reseed": chosen}))

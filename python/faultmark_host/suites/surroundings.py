@@ -1,4 +1,4 @@
-"""What code under test would share with its test in one process, such as patches and logs."""
+"""What code under test would share with its test in one process: settings, streams and logs."""
 
 from __future__ import annotations
 
@@ -8,23 +8,27 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
-from ..bridge import Peer
+from ..bridge import CannotCross, Peer, library
 
 Function = Callable[..., Any]
 Place = tuple[dict[str, Any], str]
 
 # Kept, as a test may patch it.
 _getcwd = os.getcwd
-_STDIN = "sys.stdin"
-# A test may replace these for any module, beside the helpers that its task declares.
-PATCHABLE = ("builtins.input", "builtins.open", "builtins.print", "time.sleep", "time.time", _STDIN)
+STDIN = "sys.stdin"
+# The helpers that every task has, beside those that it lists.
+PATCHABLE = ("builtins.input", "builtins.open", "builtins.print", "time.sleep", "time.time", STDIN)
 
 
-def place_of(name: str) -> Place:
-    module, _, member = name.rpartition(".")
+def library_helpers(listed: Iterable[str]) -> list[str]:
+    """The helpers that are not tasks, given those that tasks list."""
+    return list(dict.fromkeys([*PATCHABLE, *(name for name in listed if "." in name)]))
+
+
+def place_of(helper: str) -> Place:
+    module, _, member = helper.rpartition(".")
     return vars(import_module(module)), member
 
 
@@ -58,82 +62,28 @@ def _log(name: str, level: int, message: str) -> None:
     import_module("logging").getLogger(str(name)).log(int(level), message)
 
 
-_OUTLETS: dict[str, Function] = {
+OUTLETS: dict[str, Function] = {
     "sys.stderr.write": lambda text: sys.stderr.write(text),
     "warnings.warn": lambda text, category: warnings.warn(str(text), category, stacklevel=1),
     "logging.log": _log,
 }
 
 
-class Patches:
-    """The test's side: notices what it has replaced, and answers the calls back."""
+def watch_file_settings(peer: Peer) -> None:
+    """Confinement ignores changes of mode and time, so a test that needs one cannot be judged."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._places = {name: place_of(name) for name in names}
-        self._settings = {name: read() for name, (read, _) in SETTINGS.items()}
-        self._usual = {name: scope[key] for name, (scope, key) in self._places.items()}
+    def watched(function: Function, what: str) -> Function:
+        def change(*args: Any, **kwargs: Any) -> Any:
+            user = sys.modules.get(sys._getframe(1).f_globals.get("__name__", ""))
+            if not library.is_installed(user):
+                peer.uncrossed = CannotCross(f"a change of a file's {what}")
+            return function(*args, **kwargs)
 
-    def supply(self, name: str, place: Place) -> None:
-        """Replaces a helper in every call, with whatever is in that place."""
-        self._places[name], self._usual[name] = place, None
+        return change
 
-    def replaced(self) -> list[str]:
-        usual = self._usual
-        return [
-            name for name, (scope, key) in self._places.items() if scope[key] is not usual[name]
-        ]
-
-    def replaced_or_set(self) -> list[str]:
-        changed = (name for name, usual in self._settings.items() if SETTINGS[name][0]() != usual)
-        return [*self.replaced(), *changed]
-
-    def resolve(self, name: str, _: list[str]) -> Function:
-        if name in SETTINGS and name in self.replaced_or_set():
-            return SETTINGS[name][0]
-        if name in _OUTLETS:
-            return _OUTLETS[name]
-        if name not in self.replaced():
-            raise NameError(f"the test has not replaced {name}")
-        scope, key = self._places[name]
-        function: Function = (lambda: scope[key]) if name == _STDIN else scope[key]
-        return function
-
-
-class Patcher:
-    """The side of the code under test: puts the test's replacements in place for one call."""
-
-    def __init__(self, peer: Peer) -> None:
-        self._peer = peer
-        # The modules under test, which may hold a helper under a name of their own.
-        self.modules: list[ModuleType] = []
-        # Where the helpers are that are tasks.
-        self.tasks: dict[str, Place] = {}
-
-    def run(self, replaced: list[str], call: Callable[[], Any]) -> Any:
-        saved, settings = [], []
-        try:
-            for name in replaced:
-                if name in SETTINGS:
-                    read, write = SETTINGS[name]
-                    settings.append((write, read()))
-                    write(self._peer.call(name))
-                    continue
-                scope, key = self.tasks.get(name) or place_of(name)
-                usual = scope[key]
-                stand_in = self._peer.call(name) if name == _STDIN else self._callback(name)
-                for each in (scope, *map(vars, self.modules)):
-                    for alias in [alias for alias, value in each.items() if value is usual]:
-                        saved.append((each, alias, usual))
-                        each[alias] = stand_in
-            return call()
-        finally:
-            for each, alias, usual in reversed(saved):
-                each[alias] = usual
-            for write, usual in settings:
-                write(usual)
-
-    def _callback(self, name: str) -> Function:
-        return lambda *args, **kwargs: self._peer.call(name, args, kwargs)
+    vars(os).update(chmod=watched(os.chmod, "mode"), utime=watched(os.utime, "times"))
+    if pathlib := sys.modules.get("pathlib"):
+        pathlib.Path.chmod = watched(pathlib.Path.chmod, "mode")
 
 
 def forward_outlets(peer: Peer) -> None:
