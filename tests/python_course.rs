@@ -121,6 +121,42 @@ fn a_function_may_return_and_raise_classes_of_its_own_file() {
 }
 
 #[test]
+fn a_functions_test_that_fails_only_in_two_processes_goes_to_review() {
+    let (course, manifest) = template(&[]);
+    let model = read(course.path().join("fixtures/example/model/homework.py"));
+    let test = "\ndef test_median():\n from unittest import mock\n\
+                \x20with mock.patch('statistics.median', return_value=7):\n  assert median([1]) == 7\n";
+    let result = check(manifest, folder(&[("homework.py", model + test)]), &["median"]);
+    let median = task(&result, "median");
+    assert_eq!(median["own_code"], "passes", "{median:#}");
+    assert_eq!(median["test"], "needs-review");
+}
+
+#[test]
+fn checks_patch_libraries_and_compare_arrays() {
+    let manifest = "format = 1\nname = 'noise'\ncatalogue = 'python'\n[[task]]\nid = 'noise'\n\
+        points.implementation = 1\npython = { module = 'noise', file = 'noise.py' }";
+    let code =
+        "import numpy, random\ndef halved(a): return a / 2\ndef draw(): return random.random()\n";
+    let checks = "import noise, numpy\nfrom unittest import mock\n\
+        from faultmark import assert_like_reference\n\
+        def test_halves(): assert_like_reference(noise.halved, numpy.eye(2))\n\
+        def test_draws():\n with mock.patch('random.random', lambda: 2): assert noise.draw() == 2";
+    let course = folder(&[
+        ("graders/noise.toml", manifest),
+        ("reference/noise.py", code),
+        ("graders/checks_noise.py", checks),
+    ]);
+    let wrong = code.replace("/ 2", "// 2").replace("random()", "random() / 2");
+    for (code, failed) in [(code, vec![]), (&wrong, vec!["halves", "draws"])] {
+        let (manifest, work) =
+            (course.path().join("graders/noise.toml"), folder(&[("noise.py", code)]));
+        let result = common::check_with(python::with_numpy(), manifest, work, &[]);
+        assert_eq!(failed_groups(task(&result, "noise")), failed, "{result:#}");
+    }
+}
+
+#[test]
 fn a_mistake_of_the_staffs_is_named_with_its_place() {
     let faulty = "faulty/homework.py";
     for (file, text, words) in [
