@@ -133,6 +133,17 @@ fn a_functions_test_that_fails_only_in_two_processes_goes_to_review() {
 }
 
 #[test]
+fn a_test_that_reads_the_code_is_invalid_and_not_for_review() {
+    let (course, manifest) = template(&[]);
+    let model = read(course.path().join("fixtures/example/model/homework.py"));
+    let test =
+        "\ndef test_median():\n import inspect\n assert 'def median' in inspect.getsource(median)";
+    let result = check(manifest, folder(&[("homework.py", model + test)]), &["median"]);
+    let median = task(&result, "median");
+    assert!(median["own_code"] == "passes" && median["test"] == "invalid", "{median:#}");
+}
+
+#[test]
 fn checks_patch_libraries_and_compare_arrays() {
     let manifest = "format = 1\nname = 'noise'\ncatalogue = 'python'\n[[task]]\nid = 'noise'\n\
         points.implementation = 1\npython = { module = 'noise', file = 'noise.py' }";

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Trail = list[tuple[CodeType, int]]
 
 SHOWN = 200
+MOST_NOTES = 12
 _LONGEST_MESSAGE = 1000
 
 
@@ -69,6 +70,21 @@ def located(cause: str, message: str, trail: Trail) -> Failure:
         code, line = trail[-1]
         failure.update(line=line, code=text.line_of(code.co_filename, line))
     return failure
+
+
+def unreadable(error: text.Unreadable) -> Failure:
+    return {"cause": "blew-up", "message": str(error), "line": error.line, "code": error.code}
+
+
+def missing_name(error: BaseException) -> str:
+    """The name that a `NameError` is about, or else nothing."""
+    return str(error).partition("'")[2].partition("'")[0] if isinstance(error, NameError) else ""
+
+
+def top_level_note(path: str, line: int, folder: str, what: str) -> str:
+    """`what` continues a sentence about the statement: "raised KeyError"."""
+    place = f"Line {line} of {path.removeprefix(folder)} (`{text.line_of(path, line)}`)"
+    return f"{place} {what}. That affects only the code that depends on it."
 
 
 def _takes_arguments(code: CodeType) -> bool:

@@ -44,6 +44,7 @@ def main() -> None:
     # The `site` module would add these, but is too slow to import.
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
     seeding.install()
+    process.mend_utime()
     run = _warm(setup)
     process.flush_output()
     host, start = os.getpid(), os.environ["PWD"]

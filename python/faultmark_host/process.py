@@ -6,6 +6,7 @@ import os
 import sys
 from _io import BufferedWriter, FileIO, TextIOWrapper
 from posix import _exit
+from posix import utime as _utime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,6 +84,19 @@ def become(user: int) -> None:
         # Otherwise a failed import would be blamed on the student.
         if not os.access(way_in, os.R_OK | os.X_OK):
             sys.exit(f"submissions run as another user here; open {folder} with chmod -R o+rX")
+
+
+class _Utime:
+    """A class, as `pathlib` before 3.10 would make a method of a function."""
+
+    def __call__(self, path: Any, *args: Any, **kwargs: Any) -> None:
+        os.stat(path, **{key: kwargs[key] for key in kwargs.keys() & {"dir_fd", "follow_symlinks"}})
+        _utime(path, *args, **kwargs)
+
+
+def mend_utime() -> None:
+    """Confinement lets `utime` succeed on a missing file, which `Path.touch` then never makes."""
+    vars(os)["utime"] = _Utime()
 
 
 def open_output() -> None:

@@ -1,12 +1,13 @@
 //! One task as a student handed it in, in one language: its code and its tests.
 
 use super::Worker;
+use super::boundary;
 use super::examine::examine;
 use super::probe::Probed;
 use super::suite::{Subject, Suite};
 use super::work::{Located, Work, locate, locate_program, mentions};
 use crate::hosts::Prepared;
-use crate::manifest::{Language, Names, Role, Task};
+use crate::manifest::{Catalogue, Language, Names, Role, Task};
 use crate::result::{FaultDetail, Implementation, OwnCode, TaskResult, Validity};
 use crate::run::Target;
 use crate::verdict;
@@ -156,14 +157,7 @@ impl<'a> Attempted<'a> {
         let ready = self.work.ready(self.worker, self.language)?;
         let target = match &ready.prepared {
             Prepared::Program(program) => Target::Program(&**program),
-            _ => {
-                let job = Job::Serve {
-                    task: self.task.id().into(),
-                    source: probed.source.clone(),
-                    traceless: probed.traceless.code,
-                };
-                Target::Student(self.worker.site.zygote(&ready)?, job)
-            }
+            _ => Target::Student(self.worker.site.zygote(&ready)?, self.serving(&probed)),
         };
         for group in &self.entry.checks {
             let checked = self.worker.check(self.task, group, target.clone(), 0)?;
@@ -178,6 +172,11 @@ impl<'a> Attempted<'a> {
         }
         result.implementation = verdict::implementation(&result.checks);
         Ok(())
+    }
+
+    fn serving(&self, code: &Probed) -> Job {
+        let (source, traceless) = (code.source.clone(), code.traceless.code);
+        Job::Serve { task: self.task.id().into(), source, traceless }
     }
 
     /// The checks and the catalogue know a function by its task's id, and the student by its name.
@@ -251,6 +250,13 @@ impl<'a> Attempted<'a> {
             result.own_code_failure = failure_on_own_code(&suite, tests)?;
             result.own_code =
                 if result.own_code_failure.is_some() { OwnCode::Fails } else { OwnCode::Passes };
+            if self.worker.engine.assignment.manifest.catalogue == Catalogue::Python
+                && let Located::At(file) = part
+                && let Ok(code) = self.load(&self.code, &mut TaskResult::default())?
+            {
+                let own_code = Target::Student(suite.host.clone(), self.serving(&code));
+                boundary::excuse(&suite, file, &own_code, &mut result.tests)?;
+            }
         }
         verdict::settle_tests(result);
         Ok(())

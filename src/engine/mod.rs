@@ -1,6 +1,7 @@
 //! Grades submissions: plans their runs, and hands the facts to the verdict rules.
 
 mod attempted;
+mod boundary;
 mod checks;
 mod course;
 mod essay;

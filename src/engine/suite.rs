@@ -48,6 +48,8 @@ pub enum Subject<'a> {
     /// A variant to tell from a correct one, which the tests have passed.
     Changed(&'a Variant),
     OwnCode,
+    /// The student's code, in a process of its own.
+    OwnCodeApart(&'a Target<'a>),
 }
 
 impl Attempt {
@@ -101,13 +103,13 @@ impl Suite<'_> {
     fn start<'r>(
         &'r self,
         tests: &[String],
-        subject: Subject,
+        subject: Subject<'r>,
         attempt: u32,
         guide: Guide<'r>,
     ) -> Result<Run<'r>> {
         let variant = match subject {
             Subject::Correct(variant) | Subject::Changed(variant) => variant.clone(),
-            Subject::OwnCode => Variant::default(),
+            Subject::OwnCode | Subject::OwnCodeApart(_) => Variant::default(),
         };
         let mut plan = self.worker.plan(
             self.task,
@@ -122,6 +124,9 @@ impl Suite<'_> {
                 plan.allowance.call = self.shortened(plan.allowance.call);
             }
             Subject::OwnCode => plan.caller_time = plan.allowance.own_code,
+            Subject::OwnCodeApart(target) => {
+                (plan.target, plan.recording) = (target.clone(), Recording::Off);
+            }
         }
         let own_code = matches!(subject, Subject::OwnCode);
         let Probed { source, traceless, .. } = self.probed;
@@ -192,6 +197,7 @@ impl Subject<'_> {
     fn label(self) -> String {
         match self {
             Subject::OwnCode => "own-code".into(),
+            Subject::OwnCodeApart(_) => "own-code-apart".into(),
             Subject::Correct(variant) | Subject::Changed(variant) => match &variant.fault {
                 Some(fault) => fault.clone(),
                 None if variant.alternatives.is_empty() => "reference".into(),

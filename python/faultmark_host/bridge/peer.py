@@ -311,7 +311,9 @@ class Peer:
         kind, message = type(error), message_of(error)
         raised: dict[str, Any] = {"class": kind.__name__, "message": message}
         raised["line"] = self.line_of(error)
-        is_simple = is_builtin(kind) and not (vars(error) or error.__cause__)
+        # A context alone is not worth loading `objects` for.
+        is_chained = error.__cause__ or (self._objects and error.__context__)
+        is_simple = is_builtin(kind) and not (vars(error) or is_chained)
         if kind is not Stopped and (not is_simple or isinstance(error, OSError)):
             raised["detail"] = encoder.value(error)
         elif error.args != (message,):

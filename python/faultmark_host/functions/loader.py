@@ -12,7 +12,7 @@ import sys
 import time
 from _frozen_importlib_external import FileFinder, SourceFileLoader
 
-from .. import process
+from .. import failures, process
 from ..text import Unreadable
 
 TYPE_CHECKING = False
@@ -148,9 +148,7 @@ class Loader:
 
     def root_cause(self, error: BaseException) -> BaseException:
         """For a missing name, the failure of the statement that should have defined it."""
-        if not isinstance(error, NameError):
-            return error
-        return self._undefined.get(str(error).partition("'")[2].partition("'")[0], error)
+        return self._undefined.get(failures.missing_name(error), error)
 
     def loaded(self) -> None:
         """Puts the student's own functions back in place of their wrappers."""

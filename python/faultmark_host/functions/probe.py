@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 PATIENCE = 0.25
 # One that takes longer than this is left out as well, unless it may prepare a file.
 WORTH_REPEATING = 0.02
-MOST_NOTES = 12
 _RENAMED = {"xrange": "range", "raw_input": "input", "long": "int", "basestring": "str"}
 
 
@@ -39,9 +38,7 @@ class Probe(Caller):
         try:
             file = self.submission.file(self.path)
         except text.Unreadable as error:
-            failure = {"cause": "blew-up", "message": str(error)}
-            found = {"unreadable": {**failure, "line": error.line, "code": error.code}}
-            self.channel.send({"found": found})
+            self.channel.send({"found": {"unreadable": failures.unreadable(error)}})
             return
         namespace = self.load(file.graded)
         self._note_slips(file)
@@ -61,7 +58,7 @@ class Probe(Caller):
             "names": list(dict.fromkeys([*self.defined, *others])),
             "tests": tests,
             "skip": self._harmful,
-            "notes": self._notes[:MOST_NOTES],
+            "notes": self._notes[: failures.MOST_NOTES],
         }
 
     def needed(self, file: File, wanted: set[str]) -> set[Statement]:
@@ -123,12 +120,8 @@ class Probe(Caller):
             )
 
     def _note(self, statement: Statement, what: str) -> None:
-        name = statement.path.removeprefix(self.submission.folder)
-        code = text.line_of(statement.path, statement.line)
-        self._notes.append(
-            f"Line {statement.line} of {name} (`{code}`) {what}. "
-            "That affects only the code that depends on it."
-        )
+        folder = self.submission.folder
+        self._notes.append(failures.top_level_note(statement.path, statement.line, folder, what))
 
     def _note_slips(self, file: File) -> None:
         lines: dict[str, list[str]] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from types import FrameType
 from typing import Any
@@ -16,10 +16,9 @@ from . import frameworks
 from .callee import Callee
 from .caller import Caller, told
 from .sources import Folder, Statement
-from .surroundings import PATCHABLE, Function
+from .surroundings import Function, library_helpers
 
 Binding = dict[str, Any]
-MOST_NOTES = 12
 
 
 def serve(channel: Channel, folder: Folder, bindings: list[Binding]) -> None:
@@ -33,8 +32,7 @@ def serve(channel: Channel, folder: Folder, bindings: list[Binding]) -> None:
 
 
 def _connect(channel: Channel, bindings: list[Binding]) -> Caller:
-    helpers = {name for each in bindings for name in each["helpers"] if "." in name}
-    return Caller(channel, [*PATCHABLE, *sorted(helpers.difference(PATCHABLE))])
+    return Caller(channel, library_helpers(name for each in bindings for name in each["helpers"]))
 
 
 def _bind_to_callee(caller: Caller, folder: Folder, bindings: list[Binding]) -> None:
@@ -42,6 +40,9 @@ def _bind_to_callee(caller: Caller, folder: Folder, bindings: list[Binding]) -> 
         module = sys.modules[binding["name"]] = caller.call(binding["task"])
         if binding["file"]:
             folder.substitutes[folder.path + binding["file"]] = module
+            with suppress(text.Unreadable):
+                tree = folder.file(folder.path + binding["file"]).tree
+                caller.imports.learn(binding["name"], tree)
 
 
 def _bind_to_own_code(folder: Folder, bindings: list[Binding]) -> None:
@@ -85,15 +86,14 @@ def probe(
     except frameworks.Missing as error:
         found["unreadable"] = {"cause": "unclear", "message": str(error)}
     except text.Unreadable as error:
-        failure = {"cause": "blew-up", "message": str(error)}
-        found["unreadable"] = {**failure, "line": error.line, "code": error.code}
+        found["unreadable"] = failures.unreadable(error)
     except BaseException as error:
         found["unreadable"] = failures.describe(error, folder.path)
     if caller.stopped:
         # The engine probes again, with a new callee and without the statement.
         process.leave(1)
     notes = [_note(folder, statement, error) for statement, error in folder.errors]
-    found["notes"] = (notes + found["notes"])[:MOST_NOTES]
+    found["notes"] = (notes + found["notes"])[: failures.MOST_NOTES]
     channel.send({"found": found})
 
 
@@ -109,10 +109,8 @@ def _module_of(value: object) -> object:
 
 
 def _note(folder: Folder, statement: Statement, error: BaseException) -> str:
-    place = f"Line {statement.line} of {statement.path.removeprefix(folder.path)}"
-    code = text.line_of(statement.path, statement.line)
-    what = failures.shorten(failures.summary(error))
-    return f"{place} (`{code}`) raised {what}. That affects only the code that depends on it."
+    what = f"raised {failures.shorten(failures.summary(error))}"
+    return failures.top_level_note(statement.path, statement.line, folder.path, what)
 
 
 class _Reporter:

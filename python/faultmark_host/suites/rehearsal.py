@@ -1,4 +1,4 @@
-"""A suite that pytest runs once before any fork, so that no run pays for its first use of pytest."""
+"""A suite that pytest runs once before any fork, so that no run pays for a first use."""
 
 from __future__ import annotations
 

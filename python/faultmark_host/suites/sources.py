@@ -10,11 +10,11 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from importlib.machinery import FileFinder, SourceFileLoader
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import NamedTuple
 
-from .. import text
+from .. import failures, text
 from ..bridge import Stopped
 from . import asserts
 
@@ -151,6 +151,7 @@ class Folder:
             self.file(path)
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = path
+            module.__spec__ = ModuleSpec(name, SourceFileLoader(name, path), origin=path)
             self._execute(path, module)
         return sys.modules[name]
 
@@ -167,5 +168,5 @@ class Folder:
 
     def root_cause(self, error: BaseException) -> BaseException:
         """For a name that is not defined, what its top-level statement raised."""
-        name = str(error).partition("'")[2].partition("'")[0] if type(error) is NameError else None
+        name = failures.missing_name(error)
         return next((cause for each, cause in self.errors if name in each.code.co_names), error)

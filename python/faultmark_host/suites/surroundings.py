@@ -32,13 +32,16 @@ def place_of(helper: str) -> Place:
     return vars(import_module(module)), member
 
 
-def _environment() -> tuple[tuple[str, str], ...]:
-    return tuple(pair for pair in os.environ.items() if pair[0] != "PYTEST_CURRENT_TEST")
+def _environment() -> tuple[tuple[Any, Any], ...]:
+    """Read before every call, so not decoded, unless the test has put a dict in its place."""
+    variables = getattr(os.environ, "_data", os.environ).copy()
+    variables.pop(b"PYTEST_CURRENT_TEST", None)
+    return tuple(variables.items())
 
 
-def _set_environment(pairs: Iterable[tuple[str, str]]) -> None:
+def _set_environment(pairs: Iterable[tuple[Any, Any]]) -> None:
     os.environ.clear()
-    os.environ.update(pairs)
+    os.environ.update((os.fsdecode(name), os.fsdecode(value)) for name, value in pairs)
 
 
 def _folder() -> str | None:
