@@ -34,7 +34,7 @@ def place_of(helper: str) -> Place:
 
 def _environment() -> tuple[tuple[Any, Any], ...]:
     """Read before every call, so not decoded, unless the test has put a dict in its place."""
-    variables = getattr(os.environ, "_data", os.environ).copy()
+    variables: dict[Any, Any] = dict(getattr(os.environ, "_data", os.environ))
     variables.pop(b"PYTEST_CURRENT_TEST", None)
     return tuple(variables.items())
 
