@@ -49,16 +49,23 @@ _CALLABLE = {"open"} | {
         "collections": "Counter defaultdict",
         "copy": "copy deepcopy",
         "itertools": "chain combinations combinations_with_replacement permutations product repeat",
-        "math": "ceil comb exp fabs factorial floor gcd isclose isfinite isnan log pow sqrt",
+        "math": "ceil comb cos exp fabs factorial floor gcd hypot isclose isfinite isinf isnan "
+        "isqrt log log10 log2 pow prod sin sqrt tan trunc",
         "os": "getcwd getenv listdir makedirs mkdir remove rename unlink",
         "os.environ": "get",
-        "os.path": "abspath basename dirname exists expanduser getsize isdir isfile join",
+        "os.path": "abspath basename dirname exists expanduser getsize isdir isfile join "
+        "normpath split splitext",
         "random": f"Random {_RANDOM}",
         "sys": "exit",
+        "sys.stdout": "flush write",
+        "time": "perf_counter time",
     }.items()
     for name in names.split()
 }
-_CONSTANTS = set("math.e math.inf math.nan math.pi os.linesep os.name os.path.sep os.sep".split())
+_CONSTANTS = set(
+    """math.e math.inf math.nan math.pi os.linesep os.name os.path.sep os.sep string.ascii_letters
+    string.ascii_lowercase string.ascii_uppercase string.digits sys.platform""".split()
+)
 
 
 class _Piece:
