@@ -9,6 +9,6 @@ pub mod table;
 mod text;
 
 pub use class::{Class, Layout, Student};
-pub use gradebook::{Column, Filled, Grade, Gradebook, Remark, RemarkKind};
+pub use gradebook::{Column, Filled, Grade, Gradebook, Note, NoteKind};
 pub use submission::{File, Found, Refusal, Skipped, Submission, limits};
 pub use text::decode_text;

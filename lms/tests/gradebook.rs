@@ -25,30 +25,30 @@ fn grade(id: &str, score: f64) -> Grade {
     Grade { id: id.into(), name: id.into(), aliases: Vec::new(), score: Ok(score), max: 100.0 }
 }
 
-/// The filled gradebook, and each remark as `Kind id`.
+/// The filled gradebook, and each note as `Kind id`.
 fn fill(book: impl AsRef<[u8]>, class: Layout, grades: &[Grade]) -> (String, Vec<String>) {
     let book = Gradebook::parse(book.as_ref(), class, Column::Like(&["hw5"])).unwrap();
     let mut out = Vec::new();
-    let remarks = book.fill(grades, &mut out).unwrap().remarks;
-    let remarks = remarks.iter().map(|remark| format!("{:?} {}", remark.kind, remark.id));
-    (String::from_utf8(out).unwrap(), remarks.collect())
+    let notes = book.fill(grades, &mut out).unwrap().notes;
+    let notes = notes.iter().map(|note| format!("{:?} {}", note.kind, note.id));
+    (String::from_utf8(out).unwrap(), notes.collect())
 }
 
 #[test]
 fn only_final_scores_are_written() {
     let waiting = Grade { score: Err("4 points await review".into()), ..grade("1002", 0.0) };
     let grades = [grade("1001", 41.5), waiting, grade("9", 1.0)];
-    let (out, remarks) = fill(with(CANVAS, ["3", "", "7"]), Layout::Canvas, &grades);
+    let (out, notes) = fill(with(CANVAS, ["3", "", "7"]), Layout::Canvas, &grades);
     assert_eq!(out, with(CANVAS, ["41.50", "", "7"]));
-    assert_eq!(remarks, ["NoRow 9", "NoSubmission 1003", "NotFinal 1002", "Replaced 1001"]);
+    assert_eq!(notes, ["NoRow 9", "NoSubmission 1003", "NotFinal 1002", "Replaced 1001"]);
 }
 
 #[test]
 fn the_excused_stay_excused() {
     let grades = [grade("1001", 0.0), grade("1002", 5.0), grade("1003", 105.0)];
-    let (out, remarks) = fill(with(CANVAS, ["", "EX", "105"]), Layout::Canvas, &grades);
+    let (out, notes) = fill(with(CANVAS, ["", "EX", "105"]), Layout::Canvas, &grades);
     assert_eq!(out, with(CANVAS, ["0.00", "EX", "105.00"]));
-    assert_eq!(remarks, ["Protected 1002"]);
+    assert_eq!(notes, ["Protected 1002"]);
 }
 
 #[test]
@@ -58,17 +58,17 @@ fn other_layouts_match_one_row_or_none() {
     assert_eq!(out, with(CANVAS, ["1.00", "2.00", ""]));
 
     let ids = ["1002", "Student, B", "STUDENT-A", "student-c", "s3"];
-    let (out, remarks) = fill(&blank, Layout::Plain, &ids.map(|id| grade(id, 1.0)));
+    let (out, notes) = fill(&blank, Layout::Plain, &ids.map(|id| grade(id, 1.0)));
     assert_eq!(out, with(CANVAS, ["1.00", "", ""]));
-    assert_eq!(remarks.iter().filter(|remark| remark.starts_with("Ambiguous")).count(), 4);
+    assert_eq!(notes.iter().filter(|note| note.starts_with("Ambiguous")).count(), 4);
 }
 
 #[test]
 fn moodle_is_scaled_and_capped() {
     let grades = [grade("55", 85.0), grade("56", 110.0), grade("57", 50.0)];
-    let (out, remarks) = fill(with(MOODLE, [""; 3]), Layout::Moodle, &grades);
+    let (out, notes) = fill(with(MOODLE, [""; 3]), Layout::Moodle, &grades);
     assert_eq!(out, with(MOODLE, ["8.50", "10.00", ""]));
-    assert_eq!(remarks, ["Protected 57", "Capped 56"]);
+    assert_eq!(notes, ["Protected 57", "Capped 56"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{FALLS_SHORT, say};
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Entrant, Options};
 use crate::feedback::tame;
-use crate::store::{Basis, Intake, Record, Run, Shard, Store, Usage};
+use crate::store::{Basis, Grading, Intake, Record, Shard, Store, Usage};
 use anyhow::{Context, Result, ensure};
 use faultmark_confine::{Protection, best_protection};
 use faultmark_lms::{Class, Refusal, Student, Submission};
@@ -53,15 +53,16 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn begin(&self, run: &Run) -> Result<Store> {
+    pub fn begin(&self, grading: &Grading) -> Result<Store> {
         let store = Store::open(&self.out)?;
-        store.begin(run, self.gradebook.as_deref().map(|path| (path, self.column.as_deref())))?;
+        store
+            .begin(grading, self.gradebook.as_deref().map(|path| (path, self.column.as_deref())))?;
         Ok(store)
     }
 }
 
-pub fn finish(store: &Store, run: &Run) -> Result<ExitCode> {
-    let summary = store.publish(run)?;
+pub fn finish(store: &Store, grading: &Grading) -> Result<ExitCode> {
+    let summary = store.publish(grading)?;
     say(tame(&summary.to_string()))?;
     Ok(if summary.has_errors() { FALLS_SHORT.into() } else { ExitCode::SUCCESS })
 }
@@ -82,8 +83,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         protection: protection(args.unconfined)?,
     };
     let engine = Engine::new(assignment, options)?;
-    let run = plan(&args, &engine, &class)?;
-    let store = args.output.begin(&run)?;
+    let grading = plan(&args, &engine, &class)?;
+    let store = args.output.begin(&grading)?;
     for path in [&args.submissions, &args.output.out].into_iter().chain(&args.output.gradebook) {
         if engine.sandbox().keep_private(path)? {
             eprintln!(
@@ -92,8 +93,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             );
         }
     }
-    grade_class(&engine, &class, &store, &run)?;
-    finish(&store, &run)
+    grade_class(&engine, &class, &store, &grading)?;
+    finish(&store, &grading)
 }
 
 pub fn protection(unconfined: bool) -> Result<Protection> {
@@ -116,12 +117,12 @@ fn lies_within(path: &Path, folder: &Path) -> Result<bool> {
     Ok(existing.is_some_and(|path| path.starts_with(folder)))
 }
 
-fn plan(args: &Args, engine: &Engine, class: &Class) -> Result<Run> {
+fn plan(args: &Args, engine: &Engine, class: &Class) -> Result<Grading> {
     let assignment = engine.assignment();
     let source = assignment.root.as_ref().map(|root| root.join(&assignment.manifest_file));
     let ids = class.students.iter().map(|student| student.id.clone());
     let with_points = engine.tasks().filter(|task| task.max() > 0.0);
-    Ok(Run {
+    Ok(Grading {
         source: source.map_or(args.assignment.clone(), |path| path.to_string_lossy().into()),
         name: assignment.manifest.name.clone(),
         title: assignment.manifest.title.clone(),
@@ -144,11 +145,11 @@ fn class_digest(class: &Class) -> Result<String> {
 }
 
 /// Grades those whose results are missing or out of date, keeping each result as it comes.
-fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Result<()> {
-    let present = class.students.iter().filter(|student| run.lists(&student.id));
+fn grade_class(engine: &Engine, class: &Class, store: &Store, grading: &Grading) -> Result<()> {
+    let present = class.students.iter().filter(|student| grading.lists(&student.id));
     let mut absent = store.students()?;
-    absent.retain(|student| !run.lists(student));
-    let total = run.students.len() + absent.len();
+    absent.retain(|student| !grading.lists(student));
+    let total = grading.students.len() + absent.len();
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} students, {eta} left")?;
     let progress =
         ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
@@ -156,7 +157,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
     let downloaded = present.map(|student| {
         let Student { id, name, late, aliases, .. } = student.clone();
         let (old, submission) = (store.record(&id)?, class.submission(student));
-        let mut record = Record::new(id, name, run.basis.clone(), Intake::of(&submission));
+        let mut record = Record::new(id, name, grading.basis.clone(), Intake::of(&submission));
         (record.late, record.aliases) = (late, aliases);
         Ok((old, record, submission))
     });
@@ -168,7 +169,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
                 store.submission(&old).map_err(|error| Refusal::Unreadable(format!("{error:#}")))
             }
         };
-        let record = Record { basis: run.basis.clone(), outdated: None, ..old.clone() };
+        let record = Record { basis: grading.basis.clone(), outdated: None, ..old.clone() };
         anyhow::Ok((Some(old), record, submission))
     });
     let mut failure = Ok(());
@@ -196,7 +197,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
     drop(progress);
     failure?;
     let graded = graded.into_inner();
-    let (layout, unchanged) = (run.layout, total - graded);
+    let (layout, unchanged) = (grading.layout, total - graded);
     // If nobody is reading, the results are still to be written.
     let _ = say(format!("{layout} layout: graded {graded} of {total}, {unchanged} unchanged.\n"));
     Ok(())

@@ -1,8 +1,8 @@
 //! The CSV files that a TA opens in a spreadsheet.
 
-use crate::store::{Record, Run};
+use crate::store::{Grading, Record};
 use anyhow::Result;
-use faultmark_lms::{Remark, table::inert};
+use faultmark_lms::{Note, table::inert};
 use std::io::Write;
 
 struct Csv<'a>(csv::Writer<&'a mut dyn Write>);
@@ -24,13 +24,13 @@ impl<'a> Csv<'a> {
 
 /// A row for each student: the totals, then each task's score.
 pub fn grades(
-    run: &Run,
+    grading: &Grading,
     records: impl Iterator<Item = Result<Record>>,
     out: &mut dyn Write,
 ) -> Result<()> {
     let mut csv = Csv::new(out);
     let totals = ["student", "name", "score", "max", "unmarked", "status", "late"];
-    csv.row(totals.into_iter().chain(run.tasks.iter().map(String::as_str)).chain(["note"]))?;
+    csv.row(totals.into_iter().chain(grading.tasks.iter().map(String::as_str)).chain(["note"]))?;
     for record in records {
         let record = record?;
         let (result, error) = (&record.result, record.error());
@@ -42,11 +42,12 @@ pub fn grades(
         let mut cells = vec![result.student.clone(), result.name.clone()];
         cells.extend([result.score, result.max, result.unmarked].map(|points| points.to_string()));
         cells.extend([status, if record.late { "yes" } else { "no" }].map(String::from));
-        cells.extend(run.tasks.iter().map(|id| {
+        cells.extend(grading.tasks.iter().map(|id| {
             let task = result.tasks.iter().find(|task| task.id == *id);
             task.map(|task| task.score.to_string()).unwrap_or_default()
         }));
-        let absence = (!run.lists(&result.student)).then(|| "not in the latest download".into());
+        let absence =
+            (!grading.lists(&result.student)).then(|| "not in the latest download".into());
         let empty = record.usage.none.then(|| "no file that the assignment asks for".into());
         let notes: Vec<_> =
             [error, record.intake.refusal, empty, absence].into_iter().flatten().collect();
@@ -58,7 +59,7 @@ pub fn grades(
 
 /// A row for each file that was handed in and not graded. Returns how many there are.
 pub fn not_graded(
-    run: &Run,
+    grading: &Grading,
     records: impl Iterator<Item = Result<Record>>,
     out: &mut dyn Write,
 ) -> Result<usize> {
@@ -68,7 +69,7 @@ pub fn not_graded(
         count += 1;
         csv.row(cells)
     };
-    for file in &run.unclaimed {
+    for file in &grading.unclaimed {
         add(["", &file.path, &file.reason])?;
     }
     for record in records {
@@ -91,10 +92,10 @@ pub fn not_graded(
 }
 
 /// Who was not simply filled in to the gradebook.
-pub fn gradebook_notes(remarks: &[Remark], out: &mut dyn Write) -> Result<()> {
+pub fn gradebook_notes(notes: &[Note], out: &mut dyn Write) -> Result<()> {
     let mut csv = Csv::new(out);
     csv.row(["student", "name", "note", "detail"])?;
-    for Remark { kind, id, name, detail } in remarks {
+    for Note { kind, id, name, detail } in notes {
         csv.row([id, name, kind.label(), detail])?;
     }
     csv.finish()

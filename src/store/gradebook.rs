@@ -1,6 +1,6 @@
 //! The gradebook that the TA gave is kept, so that every later run fills it in afresh.
 
-use super::{Run, Store, read, read_json};
+use super::{Grading, Store, read, read_json};
 use crate::export::tables;
 use anyhow::{Context, Result, ensure};
 use faultmark_lms::{Column, Filled, Grade, Gradebook, table};
@@ -20,16 +20,16 @@ pub struct Upload {
     pub filled: Filled,
 }
 
-fn parse(bytes: &[u8], run: &Run, column: Option<&str>) -> Result<Gradebook> {
-    let names = [&*run.name, &*run.title];
-    let names = &names[..if run.title.is_empty() { 1 } else { 2 }];
-    Gradebook::parse(bytes, run.layout, column.map_or(Column::Like(names), Column::Named))
+fn parse(bytes: &[u8], grading: &Grading, column: Option<&str>) -> Result<Gradebook> {
+    let names = [&*grading.name, &*grading.title];
+    let names = &names[..if grading.title.is_empty() { 1 } else { 2 }];
+    Gradebook::parse(bytes, grading.layout, column.map_or(Column::Like(names), Column::Named))
 }
 
 impl Store {
     pub(super) fn keep_gradebook(
         &self,
-        run: &Run,
+        grading: &Grading,
         path: &Path,
         column: Option<&str>,
     ) -> Result<()> {
@@ -40,7 +40,7 @@ impl Store {
                 "that is where the filled one is written; give the file that you downloaded, from outside {}",
                 self.root.display()
             );
-            parse(&bytes, run, column).map(|_| bytes)
+            parse(&bytes, grading, column).map(|_| bytes)
         };
         let bytes =
             check().with_context(|| format!("cannot use the gradebook {}", path.display()))?;
@@ -48,13 +48,17 @@ impl Store {
         self.write(DOWNLOADED, bytes)
     }
 
-    pub(super) fn fill_gradebook(&self, run: &Run, grades: &[Grade]) -> Result<Option<Upload>> {
+    pub(super) fn fill_gradebook(
+        &self,
+        grading: &Grading,
+        grades: &[Grade],
+    ) -> Result<Option<Upload>> {
         let Some(bytes) = read(&self.root.join(DOWNLOADED), table::read)? else { return Ok(None) };
         let column: Option<String> = read_json(&self.root.join(COLUMN))?.flatten();
-        let book = parse(&bytes, run, column.as_deref())
+        let book = parse(&bytes, grading, column.as_deref())
             .context("cannot use the gradebook of an earlier run; give --gradebook again")?;
         let filled = self.stream(FILE, |out| book.fill(grades, out))?;
-        self.stream(NOTES, |out| tables::gradebook_notes(&filled.remarks, out))?;
+        self.stream(NOTES, |out| tables::gradebook_notes(&filled.notes, out))?;
         let max = grades.first().map_or(0.0, |grade| grade.max);
         Ok(Some(Upload { heading: book.heading(), max, out_of: book.out_of(), filled }))
     }

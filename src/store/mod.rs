@@ -5,16 +5,16 @@
 
 mod changes;
 mod gradebook;
+mod grading;
 mod marks;
 mod publish;
 mod question;
 mod record;
-mod run;
 mod summary;
 mod usage;
 
+pub use grading::{Basis, Grading, Shard};
 pub use record::{Intake, Recalled, Record, recall};
-pub use run::{Basis, Run, Shard};
 pub use summary::Summary;
 pub use usage::Usage;
 

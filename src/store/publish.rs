@@ -3,7 +3,7 @@
 use super::changes::{self, Changes};
 use super::marks::{self, Sheet};
 use super::summary::{Summary, who};
-use super::{Record, Run, Store, gradebook, record};
+use super::{Grading, Record, Store, gradebook, record};
 use crate::export::{junit, tables};
 use crate::feedback;
 use crate::report::{self, ClassReport};
@@ -27,7 +27,7 @@ pub const FILES: [&str; 8] = [
 
 impl Store {
     /// Ends the run. If marks.csv is refused, the class's files stay as they were.
-    pub fn publish(&self, run: &Run) -> Result<Summary> {
+    pub fn publish(&self, grading: &Grading) -> Result<Summary> {
         let students = self.students()?;
         let sheet = Sheet::read(self)?;
         sheet.write(self, &students)?;
@@ -40,9 +40,9 @@ impl Store {
             sheet.fold(&mut record);
             self.update(&record)?;
             self.write_feedback(&record)?;
-            report.add(&record.result, &labels(run, &record));
+            report.add(&record.result, &labels(grading, &record));
             changes.note(&record)?;
-            count(&mut summary, run, &record);
+            count(&mut summary, grading, &record);
             let score = record.final_score();
             let Record { result, aliases, .. } = record;
             grades.push(Grade {
@@ -56,12 +56,12 @@ impl Store {
         drop(sheet);
 
         let records = || self.records(&students);
-        self.stream(GRADES, |out| tables::grades(run, records(), out))?;
-        summary.upload = self.fill_gradebook(run, &grades)?;
+        self.stream(GRADES, |out| tables::grades(grading, records(), out))?;
+        summary.upload = self.fill_gradebook(grading, &grades)?;
         summary.not_graded =
-            self.stream(NOT_GRADED, |out| tables::not_graded(run, records(), out))?;
-        self.stream(JUNIT, |out| junit::write(&run.name, records(), out))?;
-        if let Some((shard, _)) = &run.shard {
+            self.stream(NOT_GRADED, |out| tables::not_graded(grading, records(), out))?;
+        self.stream(JUNIT, |out| junit::write(&grading.name, records(), out))?;
+        if let Some((shard, _)) = &grading.shard {
             report.notice(format!("This is shard {shard}, and so only part of the class."));
         }
         if summary.not_graded > 0 {
@@ -70,7 +70,7 @@ impl Store {
         let page = report.render()?;
         self.stream(INDEX, |out| Ok(out.write_all(page.as_bytes())?))?;
         summary.moves = changes.write(self)?;
-        self.finish(run)?;
+        self.finish(grading)?;
         Ok(summary)
     }
 
@@ -81,16 +81,16 @@ impl Store {
     }
 }
 
-fn labels(run: &Run, record: &Record) -> Vec<String> {
+fn labels(grading: &Grading, record: &Record) -> Vec<String> {
     let labels = [
         ("late", record.late),
         ("out of date", record.outdated.is_some()),
-        ("earlier download", !run.lists(&record.result.student)),
+        ("earlier download", !grading.lists(&record.result.student)),
     ];
     labels.into_iter().filter(|(_, applies)| *applies).map(|(label, _)| label.into()).collect()
 }
 
-fn count(summary: &mut Summary, run: &Run, record: &Record) {
+fn count(summary: &mut Summary, grading: &Grading, record: &Record) {
     let result = &record.result;
     let who = who(&result.student, &result.name);
     summary.students += 1;
@@ -108,7 +108,7 @@ fn count(summary: &mut Summary, run: &Run, record: &Record) {
     if record.usage.none {
         summary.empty.push(who.clone());
     }
-    if !run.lists(&result.student) {
+    if !grading.lists(&result.student) {
         summary.absent.push(who);
     }
 }

@@ -1,6 +1,6 @@
 //! One student's folder: their result, what it was made from, and a copy of their files.
 
-use super::{Basis, Run, STUDENTS, Store, Usage, cannot_write, read_json};
+use super::{Basis, Grading, STUDENTS, Store, Usage, cannot_write, read_json};
 use crate::assignment::Assignment;
 use crate::files;
 use crate::result::StudentResult;
@@ -200,19 +200,19 @@ pub struct Recalled {
 
 /// Reads from a results folder without changing or locking it.
 pub fn recall(root: &Path, student: &str) -> Result<Recalled> {
-    let run = Run::read(root)?;
+    let grading = Grading::read(root)?;
     let record = read_record(root, student)?.with_context(|| {
         format!("{} has no result for `{student}`; the ids are in grades.csv", root.display())
     })?;
     if let Some(cause) = &record.intake.refusal {
         bail!("nothing of `{student}` was run: {cause}");
     }
-    let assignment = Assignment::open(&run.source)?;
+    let assignment = Assignment::open(&grading.source)?;
     let now = Basis::new(&assignment, record.basis.seed)?;
     ensure!(
         now.assignment == record.basis.assignment,
         "{} has changed since `{student}` was graded; grade again first",
-        run.source
+        grading.source
     );
     let (submission, same_grader) = (read_copy(root, &record)?, now == record.basis);
     Ok(Recalled { assignment, seed: now.seed, submission, result: record.result, same_grader })

@@ -58,12 +58,12 @@ impl Summary {
             }
             _ => {}
         }
-        for remarks in upload.filled.remarks.chunk_by(|a, b| a.kind == b.kind) {
-            let lines = remarks.iter().map(|remark| match &*remark.detail {
-                "" => who(&remark.id, &remark.name),
-                detail => format!("{}: {detail}", who(&remark.id, &remark.name)),
+        for notes in upload.filled.notes.chunk_by(|a, b| a.kind == b.kind) {
+            let lines = notes.iter().map(|note| match &*note.detail {
+                "" => who(&note.id, &note.name),
+                detail => format!("{}: {detail}", who(&note.id, &note.name)),
             });
-            let title = format!("Gradebook: {}", remarks[0].kind.label());
+            let title = format!("Gradebook: {}", notes[0].kind.label());
             self.list(f, &title, &lines.collect::<Vec<_>>(), gradebook::NOTES)?;
         }
         Ok(())

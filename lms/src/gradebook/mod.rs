@@ -40,20 +40,20 @@ pub struct Grade {
 pub struct Filled {
     pub count: usize,
     /// Sorted by kind.
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<Note>,
 }
 
 /// Something about one student that the TA should know before uploading.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Remark {
-    pub kind: RemarkKind,
+pub struct Note {
+    pub kind: NoteKind,
     pub id: String,
     pub name: String,
     pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum RemarkKind {
+pub enum NoteKind {
     NoRow,
     Ambiguous,
     NoSubmission,
@@ -63,7 +63,7 @@ pub enum RemarkKind {
     Capped,
 }
 
-impl RemarkKind {
+impl NoteKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::NoRow => "no row in the gradebook",
@@ -127,19 +127,19 @@ impl Gradebook {
     /// Writes the gradebook with the final scores in it, and all else as it was.
     pub fn fill(&self, grades: &[Grade], out: impl Write) -> Result<Filled> {
         let mut filled = Filled::default();
-        let owners = self.pair(grades, &mut filled.remarks);
+        let owners = self.pair(grades, &mut filled.notes);
         let mut editor = self.table.edit(out)?;
         for row in self.student_rows() {
             let (id, name) = (self.row_id(&row), self.row_name(&row));
-            let mut remark = |kind, detail: &str| {
+            let mut note = |kind, detail: &str| {
                 let (id, name, detail) = (id.clone(), name.clone(), detail.to_owned());
-                filled.remarks.push(Remark { kind, id, name, detail });
+                filled.notes.push(Note { kind, id, name, detail });
             };
             let old = row.cell(self.grade);
             match owners.get(&id).map(Vec::as_slice) {
-                None => remark(RemarkKind::NoSubmission, ""),
-                Some([Grade { score: Err(why), .. }]) => remark(RemarkKind::NotFinal, why),
-                Some([_]) if self.is_protected(&row) => remark(RemarkKind::Protected, old),
+                None => note(NoteKind::NoSubmission, ""),
+                Some([Grade { score: Err(why), .. }]) => note(NoteKind::NotFinal, why),
+                Some([_]) if self.is_protected(&row) => note(NoteKind::Protected, old),
                 Some([Grade { score: Ok(score), max, .. }]) => {
                     let mut points = match self.out_of {
                         Some(out_of) if *max > 0.0 => score * out_of / max,
@@ -149,13 +149,13 @@ impl Gradebook {
                     if let (Layout::Moodle, Some(most)) = (self.platform, self.out_of)
                         && points > most + 0.005
                     {
-                        remark(RemarkKind::Capped, &format!("earned {points:.2}"));
+                        note(NoteKind::Capped, &format!("earned {points:.2}"));
                         points = most;
                     }
                     let new = format!("{points:.2}");
                     let new = if self.decimal_comma { new.replace('.', ",") } else { new };
                     if !old.is_empty() && number(old) != number(&new) {
-                        remark(RemarkKind::Replaced, &format!("{old} by {new}"));
+                        note(NoteKind::Replaced, &format!("{old} by {new}"));
                     }
                     editor.set(&row, &[(self.grade, &new)])?;
                     filled.count += 1;
@@ -164,7 +164,7 @@ impl Gradebook {
             }
         }
         editor.finish()?;
-        filled.remarks.sort_by_key(|remark| remark.kind);
+        filled.notes.sort_by_key(|note| note.kind);
         Ok(filled)
     }
 

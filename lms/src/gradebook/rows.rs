@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Grade, Gradebook, Remark, RemarkKind};
+use super::{Grade, Gradebook, Note, NoteKind};
 use crate::Layout;
 use crate::names;
 use crate::table::Row;
@@ -39,7 +39,7 @@ impl Gradebook {
     pub(super) fn pair<'a>(
         &self,
         grades: &'a [Grade],
-        remarks: &mut Vec<Remark>,
+        notes: &mut Vec<Note>,
     ) -> BTreeMap<String, Vec<&'a Grade>> {
         let (mut people, mut groups) = (Index::new(), Index::new());
         for row in self.student_rows() {
@@ -53,8 +53,8 @@ impl Gradebook {
                 }
             }
         }
-        let mut remark = |kind, grade: &Grade, detail: String| {
-            remarks.push(Remark { kind, id: grade.id.clone(), name: grade.name.clone(), detail });
+        let mut note = |kind, grade: &Grade, detail: String| {
+            notes.push(Note { kind, id: grade.id.clone(), name: grade.name.clone(), detail });
         };
         let mut owners = BTreeMap::<_, Vec<_>>::new();
         for grade in grades {
@@ -66,9 +66,9 @@ impl Gradebook {
                 None => keys.filter_map(|known_as| people.get(&key(known_as))).flatten().collect(),
             };
             if rows.is_empty() {
-                remark(RemarkKind::NoRow, grade, String::new());
+                note(NoteKind::NoRow, grade, String::new());
             } else if rows.len() > 1 && members.is_none() {
-                remark(RemarkKind::Ambiguous, grade, format!("{} rows fit", rows.len()));
+                note(NoteKind::Ambiguous, grade, format!("{} rows fit", rows.len()));
             } else {
                 rows.into_iter().for_each(|id| owners.entry(id.clone()).or_default().push(grade));
             }
@@ -76,7 +76,7 @@ impl Gradebook {
         for (id, rivals) in owners.iter().filter(|(_, rivals)| rivals.len() > 1) {
             for grade in rivals {
                 let detail = format!("{} submissions fit the row of {id}", rivals.len());
-                remark(RemarkKind::Ambiguous, grade, detail);
+                note(NoteKind::Ambiguous, grade, detail);
             }
         }
         owners

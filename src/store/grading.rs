@@ -1,4 +1,4 @@
-//! What the latest run on a folder was asked to do.
+//! What the latest `grade` or `merge` on a folder was asked to do.
 
 use super::marks::Sheet;
 use super::{Store, read_json};
@@ -16,7 +16,7 @@ const FILE: &str = "state/run.json";
 const MOST_SHARDS: u64 = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Run {
+pub struct Grading {
     /// A bundled name or an absolute path.
     pub source: String,
     pub name: String,
@@ -48,8 +48,8 @@ pub struct Shard {
     pub count: u64,
 }
 
-impl Run {
-    pub fn read(root: &Path) -> Result<Run> {
+impl Grading {
+    pub fn read(root: &Path) -> Result<Grading> {
         read_json(&root.join(FILE))?.with_context(|| {
             format!("{} holds no results; give the --out folder of `grade`", root.display())
         })
@@ -62,33 +62,36 @@ impl Run {
 }
 
 impl Store {
-    /// Records the run as unfinished. First refuses what can be refused before time is spent on
-    /// grading: the wrong folder, a marks.csv that cannot be read, the wrong gradebook or column.
-    pub fn begin(&self, run: &Run, gradebook: Option<(&Path, Option<&str>)>) -> Result<()> {
-        if let Some(earlier) = read_json::<Run>(&self.root.join(FILE))? {
+    /// Records the grading as unfinished. First refuses what can be refused before time is spent on
+    /// it: the wrong folder, a marks.csv that cannot be read, the wrong gradebook or column.
+    pub fn begin(&self, grading: &Grading, gradebook: Option<(&Path, Option<&str>)>) -> Result<()> {
+        if let Some(earlier) = read_json::<Grading>(&self.root.join(FILE))? {
             let holds = |what: String| {
                 format!("{} holds {what}; choose another folder", self.root.display())
             };
-            let shard = |run: &Run| run.shard.as_ref().map(|(shard, _)| *shard);
-            ensure!(earlier.name == run.name, holds(format!("the results of {}", earlier.name)));
+            let shard = |grading: &Grading| grading.shard.as_ref().map(|(shard, _)| *shard);
             ensure!(
-                earlier.layout == run.layout,
+                earlier.name == grading.name,
+                holds(format!("the results of {}", earlier.name))
+            );
+            ensure!(
+                earlier.layout == grading.layout,
                 holds(format!("a {} download, whose ids differ from this one's", earlier.layout))
             );
             ensure!(
-                run.shard.is_none() || shard(&earlier) == shard(run),
+                grading.shard.is_none() || shard(&earlier) == shard(grading),
                 holds(shard(&earlier).map_or("a whole class".into(), |it| format!("shard {it}")))
             );
         }
         Sheet::read(self)?;
         if let Some((path, column)) = gradebook {
-            self.keep_gradebook(run, path, column)?;
+            self.keep_gradebook(grading, path, column)?;
         }
-        self.write_json(FILE, &Run { finished: false, ..run.clone() })
+        self.write_json(FILE, &Grading { finished: false, ..grading.clone() })
     }
 
-    pub(super) fn finish(&self, run: &Run) -> Result<()> {
-        self.write_json(FILE, &Run { finished: true, ..run.clone() })
+    pub(super) fn finish(&self, grading: &Grading) -> Result<()> {
+        self.write_json(FILE, &Grading { finished: true, ..grading.clone() })
     }
 }
 
