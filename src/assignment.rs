@@ -1,24 +1,21 @@
 //! An assignment: its manifest, its term and the files of its course.
 
+use crate::files::{self, Files};
 use crate::manifest::{Language, Manifest};
 use anyhow::{Context, Result, bail, ensure};
 use faultmark_lms::{File, Submission};
 use rust_embed::Embed;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// The folders of a course that hold its code.
-pub const CODE_FOLDERS: [&str; 3] = ["reference", "faulty", "graders"];
+const CODE_FOLDERS: [&str; 3] = ["reference", "faulty", "graders"];
 pub const TERM_FILE: &str = "term.toml";
 pub const CASES_FILE: &str = "cases.jsonl";
 pub const KEY_FILE: &str = "answer-key.md";
 const LARGEST_COURSE: u64 = 256 << 20;
-
-/// Files by their relative paths.
-pub type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
 #[derive(Embed)]
 #[folder = "graders"]
@@ -100,7 +97,7 @@ impl Assignment {
         let mut files = read_files(root, &wanted)?;
         let manifest_file = path.strip_prefix(root)?.to_string_lossy().into_owned();
         files.insert(manifest_file.clone(), text.into());
-        Assignment::from_files(manifest_file, Some(root.into()), files)
+        Assignment::new(manifest, manifest_file, Some(root.into()), files)
     }
 
     pub fn from_files(
@@ -109,6 +106,15 @@ impl Assignment {
         files: Files,
     ) -> Result<Assignment> {
         let manifest = Manifest::parse(utf8(&files[&manifest_file])?)?;
+        Assignment::new(manifest, manifest_file, root, files)
+    }
+
+    fn new(
+        manifest: Manifest,
+        manifest_file: String,
+        root: Option<PathBuf>,
+        files: Files,
+    ) -> Result<Assignment> {
         if let Some(source) =
             manifest.home.files.values().find(|path| !files.contains_key(&path.get_ref().0))
         {
@@ -171,12 +177,17 @@ impl Assignment {
 
     /// Changes whenever a file of the assignment does.
     pub fn digest(&self) -> String {
-        crate::files::digest(&self.files).to_string()
+        files::digest(&self.files).to_string()
     }
 
     pub fn is_held_back(&self, task: &str, fault: &str) -> bool {
         self.term.held_back.get(task).is_some_and(|faults| faults.iter().any(|id| id == fault))
     }
+}
+
+/// Whether a path in a course lies in one of the folders that hold its code.
+pub fn is_code(path: &str) -> bool {
+    CODE_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder))
 }
 
 /// The embedded files whose paths start with `prefix`.

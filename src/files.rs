@@ -1,8 +1,13 @@
 //! Sets of files, as pairs of a relative path and its bytes.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+
+/// Files by their relative paths.
+pub type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
 pub fn digest<P: AsRef<Path>, B: AsRef<[u8]>>(
     files: impl IntoIterator<Item = (P, B)>,
@@ -38,7 +43,7 @@ pub fn write_new<P: AsRef<Path>, B: AsRef<[u8]>>(
     let files: Vec<_> = files.into_iter().collect();
     for (path, bytes) in &files {
         let path = folder.join(path);
-        anyhow::ensure!(
+        ensure!(
             !path.exists() || fs::read(&path).is_ok_and(|present| present == bytes.as_ref()),
             "{} is already there, and nothing was written; choose a new folder",
             path.display()
@@ -66,12 +71,8 @@ pub fn replace<P: AsRef<Path>, B: AsRef<[u8]>>(
 }
 
 /// Replaces `out` with a whole zip of the files, or not at all.
-pub fn write_zip(
-    out: &Path,
-    files: &crate::assignment::Files,
-    is_program: impl Fn(&str) -> bool,
-) -> Result<()> {
-    anyhow::ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
+pub fn write_zip(out: &Path, files: &Files, is_program: impl Fn(&str) -> bool) -> Result<()> {
+    ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
     let out = std::path::absolute(out)?;
     let folder = out.parent().unwrap_or(&out);
     fs::create_dir_all(folder)?;

@@ -184,6 +184,10 @@ impl FaultStatus {
 }
 
 impl StudentResult {
+    pub fn name_or_id(&self) -> &str {
+        if self.name.is_empty() { &self.student } else { &self.name }
+    }
+
     /// Whether a failure of the harness left anything ungraded.
     pub fn has_error(&self) -> bool {
         self.tasks.iter().any(TaskResult::has_error)

@@ -136,7 +136,6 @@ submission_2:
     ];
     let students = ["00123: hw.py", "1003: ", "b@example.edu: hw.py", "submission_3: hw.py"];
     let class = check(files, Layout::Gradescope, &students, &[]);
-    assert_eq!(class.students[0].partners, ["Student B"]);
     assert_eq!(class.students[0].aliases, ["a@example.edu"]);
 }
 

@@ -1,12 +1,11 @@
 //! `faultmark grade`: from a class's download to its results folder.
 
-use super::{FALLS_SHORT, say};
+use super::{FALLS_SHORT, class_options, say};
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Entrant, Options};
 use crate::feedback::tame;
 use crate::store::{Basis, Grading, Intake, Record, Shard, Store, Usage};
 use anyhow::{Context, Result, ensure};
-use faultmark_confine::{Protection, best_protection};
 use faultmark_lms::{Class, Refusal, Student, Submission};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::num::NonZeroUsize;
@@ -78,9 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = Options {
         seed: args.seed,
         jobs: args.jobs.map(usize::from),
-        tasks: Vec::new(),
-        self_check: false,
-        protection: protection(args.unconfined)?,
+        ..class_options(args.unconfined)?
     };
     let engine = Engine::new(assignment, options)?;
     let grading = plan(&args, &engine, &class)?;
@@ -95,18 +92,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     grade_class(&engine, &class, &store, &grading)?;
     finish(&store, &grading)
-}
-
-pub fn protection(unconfined: bool) -> Result<Protection> {
-    best_protection().or_else(|cause| {
-        ensure!(
-            unconfined,
-            "this machine cannot confine submissions: {cause}\n\
-             Grade on one that can, or give --unconfined if you trust them with all your files."
-        );
-        eprintln!("Submissions are not confined: {cause}");
-        Ok(Protection::LimitsOnly)
-    })
 }
 
 /// Whether `path`, which need not exist yet, is `folder` or below it.

@@ -1,5 +1,6 @@
 //! What `run_autograder` calls: grades one submission in Gradescope's folders.
 
+use super::options;
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Options};
 use crate::{files, gradescope};
@@ -21,9 +22,7 @@ pub fn run(Args { folder }: Args) -> Result<ExitCode> {
     let assignment = Assignment::open(&manifest.to_string_lossy())?;
     let protection = faultmark_confine::best_protection().context("cannot confine submissions")?;
     // Gradescope's default machine has memory for one run at a time.
-    let options =
-        Options { seed: None, jobs: Some(1), tasks: Vec::new(), self_check: false, protection };
-    let engine = Engine::new(assignment, options)?;
+    let engine = Engine::new(assignment, Options { jobs: Some(1), ..options(protection) })?;
     // The whole folder, as its metadata repeats the hidden results of the last submission.
     engine.sandbox().keep_private(&folder)?;
     let submission = Submission::open(&folder.join("submission"));

@@ -1,8 +1,8 @@
 //! `faultmark init`: a small working course.
 
 use super::say;
-use crate::assignment::{BundledFixtures, Files, embedded};
-use crate::files;
+use crate::assignment::{BundledFixtures, embedded};
+use crate::files::{self, Files};
 use crate::hosts::rust;
 use crate::manifest::Language;
 use crate::result::label;

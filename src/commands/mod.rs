@@ -12,10 +12,11 @@ mod run;
 mod starter;
 mod verify;
 
-use crate::{engine, feedback, hosts};
-use anyhow::Result;
+use crate::engine::{self, Options};
+use crate::{feedback, hosts};
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser};
-use faultmark_confine::Protection;
+use faultmark_confine::{Protection, best_protection};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -109,16 +110,33 @@ impl Command {
     }
 }
 
+/// Every task and fault, under the term's seed.
+fn options(protection: Protection) -> Options {
+    Options { seed: None, jobs: None, tasks: Vec::new(), self_check: false, protection }
+}
+
 /// Options for running one's own code, which needs no more than limits where nothing better exists.
-fn own_work_options() -> engine::Options {
-    let protection = faultmark_confine::best_protection().unwrap_or(Protection::LimitsOnly);
-    engine::Options { seed: None, jobs: None, tasks: Vec::new(), self_check: false, protection }
+fn own_work_options() -> Options {
+    options(best_protection().unwrap_or(Protection::LimitsOnly))
+}
+
+/// Options for running students' code, which is confined unless the user has said that it need not be.
+fn class_options(unconfined: bool) -> Result<Options> {
+    best_protection().map(options).or_else(|cause| {
+        ensure!(
+            unconfined,
+            "this machine cannot confine submissions: {cause}\n\
+             Grade on one that can, or give --unconfined if you trust them with all your files."
+        );
+        eprintln!("Submissions are not confined: {cause}");
+        Ok(options(Protection::LimitsOnly))
+    })
 }
 
 /// Checks may sleep, as when they wait for a clock to tick, so a proof has more workers than cores.
-fn proof_options() -> engine::Options {
+fn proof_options() -> Options {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    engine::Options { jobs: Some(cores.max(8)), ..own_work_options() }
+    Options { jobs: Some(cores.max(8)), ..own_work_options() }
 }
 
 fn say(text: impl AsRef<str>) -> io::Result<()> {

@@ -1,9 +1,9 @@
 //! `faultmark regen`: an assignment's fixtures for a term.
 
 use super::{FALLS_SHORT, proof_options, say};
-use crate::assignment::{Assignment, Files};
+use crate::assignment::Assignment;
 use crate::feedback::Printer;
-use crate::files;
+use crate::files::{self, Files};
 use crate::regen::{Regenerated, regenerate};
 use crate::verify::verify;
 use anyhow::{Context, Result, ensure};

@@ -1,6 +1,6 @@
 //! `faultmark replay`: one verdict again, call by call.
 
-use super::say;
+use super::{class_options, say};
 use crate::engine::{Attempt, Engine, Options};
 use crate::feedback::{Printer, explain, tame};
 use crate::result::{TaskResult, label};
@@ -37,14 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let recalled = store::recall(&args.dir, &args.student)?;
-    let protection = super::grade::protection(args.unconfined)?;
-    let options = Options {
-        seed: Some(recalled.seed),
-        jobs: None,
-        tasks: Vec::new(),
-        self_check: false,
-        protection,
-    };
+    let options = Options { seed: Some(recalled.seed), ..class_options(args.unconfined)? };
     let engine = Engine::new(recalled.assignment, options)?;
     engine.sandbox().keep_private(&args.dir)?;
     let task = engine.assignment().manifest.task(&args.task)?;

@@ -15,7 +15,7 @@ pub struct Printer {
 /// The whole of a student's feedback, without colour.
 pub fn text(result: &StudentResult) -> String {
     let mut printer = Printer::plain();
-    let who = if result.name.is_empty() { &result.student } else { &result.name };
+    let who = result.name_or_id();
     let tasks: String = result.tasks.iter().map(|task| printer.task(task)).collect();
     format!("{}: {}\n\n{tasks}{}", result.assignment, tame(who), printer.total(result))
 }

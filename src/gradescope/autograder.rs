@@ -1,8 +1,8 @@
 //! The zip that the staff upload.
 
 use super::MANIFEST;
-use crate::assignment::{Assignment, Files};
-use crate::files::write_zip;
+use crate::assignment::Assignment;
+use crate::files::{Files, write_zip};
 use crate::manifest::{Catalogue, Language, Manifest};
 use crate::result::label;
 use anyhow::{Context, Result, ensure};

@@ -2,7 +2,7 @@
 
 use crate::feedback::{Printer, tame};
 use crate::manifest::Role;
-use crate::marks::total_task;
+use crate::marks::{round, total_task};
 use crate::result::{StudentResult, TaskResult, label};
 use faultmark_kit::shorten;
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ fn scored(task: &TaskResult, visibility: &str, output: &str) -> Value {
         name += &format!(" ({} more for the staff to mark)", task.unmarked);
     }
     let mut test = json!({"name": name, "visibility": visibility, "output": output});
-    let marked = ((task.max - task.unmarked) * 100.0).round() / 100.0;
+    let marked = round(task.max - task.unmarked);
     if marked > 0.0 {
         test["score"] = task.score.into();
         test["max_score"] = marked.into();

@@ -2,9 +2,10 @@
 
 mod cases;
 
-use crate::assignment::{Assignment, CASES_FILE, Files, KEY_FILE, TERM_FILE, Term};
+use crate::assignment::{Assignment, CASES_FILE, KEY_FILE, TERM_FILE, Term};
 use crate::bundled;
 use crate::engine::{Engine, Options};
+use crate::files::Files;
 use anyhow::Result;
 use faultmark_kit::random::mix_name;
 use std::collections::BTreeMap;

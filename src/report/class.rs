@@ -56,11 +56,11 @@ impl ClassReport {
         self.assignment.clone_from(&result.assignment);
         self.term.clone_from(&result.term);
         self.max = self.max.max(result.max);
-        let name = if result.name.is_empty() { &result.student } else { &result.name };
+        let name = result.name_or_id();
         let student = Student {
             key: format!("{name} {} {}", result.student, labels.join(" ")).to_lowercase(),
             id: result.student.clone(),
-            name: name.clone(),
+            name: name.into(),
         };
         let mut cells = Vec::new();
         for (place, task) in result.tasks.iter().enumerate() {

@@ -8,6 +8,7 @@ mod tasks;
 pub use class::ClassReport;
 
 use crate::feedback::{self, Tone};
+use crate::marks::round;
 use crate::result::StudentResult;
 use anyhow::Result;
 use minijinja::value::{Serde, Value};
@@ -24,7 +25,7 @@ macro_rules! pages {
 static PAGES: LazyLock<Environment> = LazyLock::new(|| {
     let mut pages = Environment::new();
     pages.set_undefined_behavior(UndefinedBehavior::Strict);
-    pages.add_filter("points", |points: f64| ((points * 100.0).round() / 100.0 + 0.0).to_string());
+    pages.add_filter("points", |points: f64| round(points).to_string());
     pages.add_filter("percent", |part: f64, whole: f64| {
         format!("{:.0}%", if whole > 0.0 { 100.0 * part / whole } else { 0.0 })
     });

@@ -2,6 +2,7 @@
 
 use super::gradebook::{self, Upload};
 use super::{changes, marks, publish};
+use crate::marks::round;
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
@@ -77,7 +78,7 @@ impl Display for Summary {
         writeln!(f, "Final marks: {done} of {}, in {}", self.students, self.path(grades))?;
         writeln!(f, "Report: {}", self.path(publish::INDEX))?;
         if self.waiting > 0 {
-            let (points, file) = ((self.unmarked * 100.0).round() / 100.0, self.path(marks::FILE));
+            let (points, file) = (round(self.unmarked), self.path(marks::FILE));
             writeln!(f, "Awaiting review: {}, with {points} points unmarked.", self.waiting)?;
             writeln!(f, "Fill in {file} and run the same command again.")?;
         }

@@ -2,9 +2,9 @@
 
 mod rust;
 
-use crate::assignment::{Assignment, CODE_FOLDERS, Files, TERM_FILE, Term};
+use crate::assignment::{Assignment, TERM_FILE, Term, is_code};
 use crate::engine::{Engine, Options};
-use crate::files;
+use crate::files::{self, Files};
 use crate::hosts::python::Python;
 use crate::manifest::{Catalogue, Language};
 use crate::regen::seed_of;
@@ -127,8 +127,6 @@ fn public_manifest(assignment: &Assignment, held_back: &BTreeSet<&str>) -> Resul
 
 /// The starters, the files of a run's home with their licences, and the data that the course's code names.
 fn is_public_data(assignment: &Assignment, path: &str) -> bool {
-    let is_code =
-        |path: &str| CODE_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder));
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_named_in_code = || {
         let mut code =

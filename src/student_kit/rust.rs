@@ -1,7 +1,8 @@
 //! A Rust course as a library that was compiled without its held-back faults.
 
-use crate::assignment::{Assignment, Files};
+use crate::assignment::Assignment;
 use crate::engine::{Engine, Options};
+use crate::files::Files;
 use anyhow::{Context, Result};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::collections::BTreeSet;

@@ -55,8 +55,6 @@ fn enrol(roster: &mut Roster, submission: &str, mut group: Vec<Submitter>, item:
         let student = roster.student(key.as_bytes(), id, if name.is_empty() { id } else { name });
         student.parts.extend(item.map(Part::whole));
         student.aliases.extend((!email.is_empty() && email != id).then(|| email.clone()));
-        let partners = group.iter().enumerate().filter(|(other, _)| *other != index);
-        student.partners = partners.map(|(_, partner)| partner.name.clone()).collect();
     }
 }
 

@@ -53,8 +53,6 @@ pub struct Student {
     pub late: bool,
     /// What else a gradebook may know the student by, such as an email address.
     pub aliases: Vec<String>,
-    /// The other submitters of a Gradescope group, each of whom is a student too.
-    pub partners: Vec<String>,
     parts: Vec<Part>,
 }
 

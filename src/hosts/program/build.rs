@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail};
 use faultmark_confine::{Cell, Ending, Policy};
 use faultmark_kit::shorten;
 use regex::Regex;
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

@@ -2,7 +2,7 @@
 
 use super::compiler::{Compiler, Goal, Setback, entry_point, render};
 use super::dependencies::cache;
-use crate::assignment::{Assignment, CODE_FOLDERS};
+use crate::assignment::{Assignment, is_code};
 use crate::files;
 use anyhow::{Context, Result, bail};
 use std::io::Write;
@@ -10,13 +10,10 @@ use std::path::PathBuf;
 
 pub fn build(assignment: &Assignment, compiler: &Compiler) -> Result<Vec<u8>> {
     let root = format!("graders/{}.rs", assignment.manifest.name);
-    let is_code = |path: &PathBuf| {
-        CODE_FOLDERS.iter().any(|folder| path.starts_with(folder))
-            && *path != assignment.manifest_file
-    };
-    let all = assignment.files.iter().map(|(path, bytes)| (PathBuf::from(path), bytes));
-    let mut code: Vec<_> =
-        all.filter(|(path, _)| is_code(path)).map(|(path, bytes)| (path, bytes.to_vec())).collect();
+    let mut code: Vec<_> = (assignment.files.iter())
+        .filter(|(path, _)| is_code(path) && **path != assignment.manifest_file)
+        .map(|(path, bytes)| (PathBuf::from(path), bytes.to_vec()))
+        .collect();
     let (_, text) = code.iter_mut().find(|(path, _)| *path == root).with_context(|| {
         format!("a Rust course needs {root}, with `pub fn course() -> Course`; `faultmark init` writes one")
     })?;

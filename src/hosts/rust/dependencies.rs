@@ -2,8 +2,7 @@
 
 use super::package::{KIT, Package, vendored};
 use super::toolchain::{Toolchain, output};
-use crate::assignment::Files;
-use crate::files;
+use crate::files::{self, Files};
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 use std::collections::BTreeMap;

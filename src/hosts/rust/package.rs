@@ -1,6 +1,7 @@
 //! Cargo packages: what a course's Cargo.toml asks for, and the kit's own, which the binary embeds.
 
-use crate::assignment::{Assignment, Files, embedded};
+use crate::assignment::{Assignment, embedded};
+use crate::files::Files;
 use anyhow::{Context, Result, bail};
 use rust_embed::Embed;
 use serde::Deserialize;
