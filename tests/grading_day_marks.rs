@@ -101,3 +101,29 @@ fn a_mark_outlasts_its_review() {
     assert_eq!(day.grades()[1], "7 9 0 final");
     assert_eq!(rows(), ["7 3"]);
 }
+
+#[test]
+fn marks_that_vanish_are_kept_in_a_backup() {
+    let day = graded();
+    day.mark("out", "7", &[("points", "3"), ("comment", "Good")]);
+    day.grade(0, "");
+    let sheet = day.path("out/marks.csv");
+    let slips: [&dyn Fn(); 4] = [
+        &|| fs::remove_file(&sheet).unwrap(),
+        &|| write(&sheet, "\u{feff}\r\n"),
+        &|| day.mark("out", "7", &[("points", "")]),
+        &|| write(&sheet, day.read("out/marks.csv").lines().next().unwrap()),
+    ];
+    for (number, slip) in (1..).zip(slips) {
+        slip();
+        let backup = format!("out/marks-backup-{number}.csv");
+        says(&day.grade(0, ""), &format!("kept in {backup} (1):\n  7: essay (row 3)"));
+        assert_eq!(day.grades()[1], "7 6 4 needs-review");
+        assert!(!day.grade(0, "").contains("backup"));
+        fs::copy(day.path(&backup), &sheet).unwrap();
+        day.grade(0, "");
+        assert_eq!(day.grades()[1], "7 9 0 final");
+    }
+    day.mark("out", "7", &[("points", "2"), ("comment", "Fair")]);
+    assert!(!day.grade(0, "").contains("backup"));
+}

@@ -7,7 +7,8 @@ use crate::result::Review;
 use anyhow::{Context, Result, bail, ensure};
 use faultmark_lms::table::{self, Row, Table};
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 pub const FILE: &str = "marks.csv";
 const HEADER: [&str; 11] = [
@@ -21,7 +22,8 @@ const WITHDRAWN: &str = "no longer asked for, and not counted";
 /// The file as the TA last saved it.
 pub struct Sheet {
     path: PathBuf,
-    digest: Option<blake3::Hash>,
+    /// Of the file as it was read, if there was one.
+    pub digest: Option<blake3::Hash>,
     table: Table,
     columns: HashMap<&'static str, usize>,
     /// By subject.
@@ -47,11 +49,24 @@ fn refuse(faults: Vec<String>) -> Result<()> {
     Ok(())
 }
 
+/// `None` if there is no such file.
+pub fn digest(path: &Path) -> Result<Option<blake3::Hash>> {
+    read(path, |path| Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize()))
+}
+
 impl Sheet {
     pub fn read(store: &Store) -> Result<Sheet> {
-        let path = store.root.join(FILE);
+        Sheet::open(store.root.join(FILE))
+    }
+
+    /// A file that is missing or empty is begun afresh.
+    pub fn open(path: PathBuf) -> Result<Sheet> {
         let bytes = read(&path, table::read)?;
         let digest = bytes.as_deref().map(blake3::hash);
+        let is_blank = |bytes: &Vec<u8>| {
+            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii().is_empty()
+        };
+        let bytes = bytes.filter(|bytes| !is_blank(bytes));
         let bytes = bytes.unwrap_or_else(|| (HEADER.join(",") + "\n").into());
         let cannot = format!("cannot use {}", path.display());
         let table = Table::parse(&bytes, &[&REQUIRED]).context(cannot.clone())?;
@@ -112,6 +127,21 @@ impl Sheet {
         }
         marks.insert(subject(&mark.key), mark);
         Ok(())
+    }
+
+    /// Names the rows whose points or comment `later` has nothing in place of.
+    pub fn lacking_in(&self, later: &Sheet) -> Vec<String> {
+        let is_lost = |(subject, mark): &(&String, &Mark)| {
+            later.marks.get(*subject).is_none_or(|now| {
+                mark.points.is_some() && now.points.is_none()
+                    || !mark.comment.is_empty() && now.comment.is_empty()
+            })
+        };
+        let mut lost: Vec<_> = self.marks.iter().filter(is_lost).map(|(_, mark)| mark).collect();
+        lost.sort_by_key(|mark| mark.row);
+        lost.iter()
+            .map(|mark| format!("{}: {} (row {})", mark.student, mark.task, mark.row))
+            .collect()
     }
 
     /// Puts the marks into a result, and totals it again.
@@ -219,8 +249,7 @@ impl Sheet {
             let mut editor = self.table.edit(out)?;
             change(&mut editor)?;
             editor.finish()?;
-            let now = read(&self.path, table::read)?.as_deref().map(blake3::hash);
-            ensure!(now == self.digest, "it was saved while it was being read");
+            ensure!(digest(&self.path)? == self.digest, "it was saved while it was being read");
             Ok(())
         })
     }

@@ -3,6 +3,7 @@
 //! Each student's result.json and the TA's marks.csv are the truth. All else is made from them
 //! again on every run, so a run that is cut off anywhere leaves nothing to repair.
 
+mod backup;
 mod changes;
 mod gradebook;
 mod grading;
@@ -118,10 +119,10 @@ fn cannot_write(path: &Path, error: anyhow::Error) -> anyhow::Error {
 }
 
 /// `None` if there is no such file.
-fn read(path: &Path, with: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+fn read<T>(path: &Path, with: impl Fn(&Path) -> io::Result<T>) -> Result<Option<T>> {
     match with(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => bytes.map(Some).with_context(|| format!("cannot read {}", path.display())),
+        found => found.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
 }
 

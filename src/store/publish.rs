@@ -32,7 +32,8 @@ impl Store {
         let sheet = Sheet::read(self)?;
         sheet.write(self, &students)?;
 
-        let mut summary = Summary { root: self.root.clone(), ..Summary::default() };
+        let lost = self.back_up(&sheet)?;
+        let mut summary = Summary { root: self.root.clone(), lost, ..Summary::default() };
         let (mut changes, mut grades) = (Changes::read(self)?, Vec::new());
         let mut report = ClassReport::default();
         for record in self.records(&students) {

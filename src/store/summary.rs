@@ -1,5 +1,6 @@
 //! What a run tells the TA when it ends.
 
+use super::backup::Lost;
 use super::gradebook::{self, Upload};
 use super::{changes, marks, publish};
 use crate::marks::round;
@@ -22,6 +23,7 @@ pub struct Summary {
     pub(super) absent: Vec<String>,
     pub(super) stale: Vec<String>,
     pub(super) moves: Vec<String>,
+    pub(super) lost: Option<Lost>,
     pub(super) upload: Option<Upload>,
 }
 
@@ -85,6 +87,10 @@ impl Display for Summary {
         if self.not_graded > 0 {
             let file = self.path(publish::NOT_GRADED);
             writeln!(f, "Files not graded: {}, with the reasons in {file}", self.not_graded)?;
+        }
+        if let Some(Lost { marks, file }) = &self.lost {
+            let title = format!("Gone from {}, and kept in {}", marks::FILE, self.path(file));
+            self.list(f, &title, marks, file)?;
         }
         self.list(f, "Marks that moved", &self.moves, changes::FILE)?;
         let stale = "Changed since it was marked, so flagged and not counted";
