@@ -3,7 +3,9 @@
 use crate::manifest::Role;
 use faultmark_kit::protocol::{Entry, Failure};
 use indexmap::IndexMap;
+use regex::regex;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 pub const FORMAT: u32 = 1;
 
@@ -191,6 +193,13 @@ impl StudentResult {
     /// Whether a failure of the harness left anything ungraded.
     pub fn has_error(&self) -> bool {
         self.tasks.iter().any(TaskResult::has_error)
+    }
+
+    /// The Python modules that an import did not find. Any note, failure or transcript may tell of one.
+    pub fn missing_modules(&self) -> BTreeSet<String> {
+        let told = regex!(r"(?-u)No module named '([\w.]+)'|needs the module ([\w.]+), which");
+        let text = serde_json::to_string(&self.tasks).unwrap_or_default();
+        told.captures_iter(&text).map(|found| found.extract::<1>().1[0].into()).collect()
     }
 
     /// What the student may see.

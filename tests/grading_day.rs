@@ -148,6 +148,32 @@ fn an_error_replaces_no_result_and_is_tried_again() {
 }
 
 #[test]
+fn work_that_lacked_a_module_is_graded_again() {
+    let at_the_top = format!("import dice_tools\n{}", RIGHT.replace("== 1", "== dice_tools.ONE"));
+    let in_a_call = RIGHT.replace("(hand):", "(hand):\n    import dice_tools");
+    let day = Day::new(&[
+        (1001, "dice.py", &at_the_top),
+        (1002, "dice.py", &in_a_call),
+        (1003, "dice.py", RIGHT),
+    ]);
+    let run = |command: &mut Command| expect(0, command.current_dir(day.path("")));
+    run(Command::new("python3").args(["-m", "venv", "--without-pip", "env"]));
+    expect(0, Command::new("chmod").arg("a+rX").arg(day.path("")));
+    let python = day.path("env/bin/python");
+    let grade = || run(day.grading("--out out").env("FAULTMARK_PYTHON", &python));
+    says(&grade(), "and grade again (1):\n  dice_tools: 1001 and 1 more");
+
+    let libraries =
+        run(Command::new(&python).args(["-c", "import site; print(site.getsitepackages()[0])"]));
+    write(format!("{}/dice_tools.py", libraries.trim()), "ONE = 1\n");
+    let said = grade();
+    says(&said, "graded 2 of 3");
+    says(&said, "1002 (student): 0 -> 6, as a missing module was found");
+    assert_eq!(day.grades(), ["1001 6 0 final", "1002 6 0 final", "1003 6 0 final"]);
+    says(&grade(), "graded 0 of 3");
+}
+
+#[test]
 fn a_killed_run_is_finished_by_the_same_command() {
     let day = Day::of_size(12);
     let mut run = day.grading("--out out --jobs 1").stdout(Stdio::null()).spawn().unwrap();

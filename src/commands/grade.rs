@@ -15,7 +15,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
-                        faultmark grade hw5 submissions.zip --out results --gradebook canvas.csv")]
+                        faultmark grade hw5 submissions.zip --out results --gradebook canvas.csv\n\n\
+                        Exit status: 0 whatever the marks, 1 if the grader failed for a student, \
+                        2 if it could not run or finish.")]
 pub struct Args {
     /// A bundled name (hw5, craps) or the path of a manifest
     assignment: String,
@@ -201,6 +203,8 @@ fn enter(
         was_read
             && !old.result.has_error()
             && (&old.basis, &old.intake) == (&record.basis, &record.intake)
+            // It may have been installed since.
+            && old.result.missing_modules().is_empty()
     };
     let Some(old) = old.filter(holds) else {
         return Ok(Some(Entrant { id, name, submission: submission.into(), tag: record }));

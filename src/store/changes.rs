@@ -6,7 +6,7 @@ use crate::files;
 use anyhow::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 pub const FILE: &str = "changes.txt";
@@ -22,6 +22,8 @@ struct Standing {
     intake: String,
     marked: Vec<f64>,
     error: bool,
+    #[serde(default)]
+    missing_modules: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Changes {
         Ok(Changes { standings, moves: Vec::new() })
     }
 
-    pub fn note(&mut self, record: &Record) -> Result<()> {
+    pub fn note(&mut self, record: &Record, missing_modules: BTreeSet<String>) -> Result<()> {
         let result = &record.result;
         let reviews = result.tasks.iter().flat_map(|task| &task.reviews);
         let now = Standing {
@@ -47,6 +49,7 @@ impl Changes {
             intake: files::digest([("", serde_json::to_vec(&record.intake)?)]).to_string(),
             marked: reviews.filter_map(|review| review.points).collect(),
             error: result.has_error(),
+            missing_modules,
         };
         if let Some(account) = self.standings.get(&result.student).and_then(|old| old.to(&now)) {
             self.moves.push(format!("{}: {account}", who(&result.student, &result.name)));
@@ -90,6 +93,9 @@ impl Standing {
             inputs.iter().map(|input| format!("the {input} changed")).collect();
         if self.error {
             causes.push("an error was retried".into());
+        }
+        if causes.is_empty() && !self.missing_modules.is_subset(&now.missing_modules) {
+            causes.push("a missing module was found".into());
         }
         if self.marked != now.marked || causes.is_empty() {
             causes.push("the marks from marks.csv changed".into());

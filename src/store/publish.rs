@@ -9,6 +9,7 @@ use crate::feedback;
 use crate::report::{self, ClassReport};
 use anyhow::Result;
 use faultmark_lms::Grade;
+use std::collections::BTreeSet;
 
 pub const GRADES: &str = "grades.csv";
 pub const NOT_GRADED: &str = "not-graded.csv";
@@ -42,8 +43,9 @@ impl Store {
             self.update(&record)?;
             self.write_feedback(&record)?;
             report.add(&record.result, &labels(grading, &record));
-            changes.note(&record)?;
-            count(&mut summary, grading, &record);
+            let missing_modules = record.result.missing_modules();
+            count(&mut summary, grading, &record, &missing_modules);
+            changes.note(&record, missing_modules)?;
             let score = record.final_score();
             let Record { result, aliases, .. } = record;
             grades.push(Grade {
@@ -91,7 +93,12 @@ fn labels(grading: &Grading, record: &Record) -> Vec<String> {
     labels.into_iter().filter(|(_, applies)| *applies).map(|(label, _)| label.into()).collect()
 }
 
-fn count(summary: &mut Summary, grading: &Grading, record: &Record) {
+fn count(
+    summary: &mut Summary,
+    grading: &Grading,
+    record: &Record,
+    missing_modules: &BTreeSet<String>,
+) {
     let result = &record.result;
     let who = who(&result.student, &result.name);
     summary.students += 1;
@@ -105,6 +112,9 @@ fn count(summary: &mut Summary, grading: &Grading, record: &Record) {
     for task in &result.tasks {
         let stale = task.reviews.iter().filter(|review| review.stale);
         summary.stale.extend(stale.map(|review| format!("{who}: {} ({})", task.id, review.id)));
+    }
+    for module in missing_modules {
+        summary.missing_modules.entry(module.clone()).or_default().push(result.student.clone());
     }
     if record.usage.none {
         summary.empty.push(who.clone());

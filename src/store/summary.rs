@@ -4,6 +4,7 @@ use super::backup::Lost;
 use super::gradebook::{self, Upload};
 use super::{changes, marks, publish};
 use crate::marks::round;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
@@ -23,6 +24,8 @@ pub struct Summary {
     pub(super) absent: Vec<String>,
     pub(super) stale: Vec<String>,
     pub(super) moves: Vec<String>,
+    /// By module, the students whose code asked for it.
+    pub(super) missing_modules: BTreeMap<String, Vec<String>>,
     pub(super) lost: Option<Lost>,
     pub(super) upload: Option<Upload>,
 }
@@ -49,6 +52,18 @@ impl Summary {
             writeln!(f, "  and {} more, in {}", lines.len() - SHOWN, self.path(file))?;
         }
         Ok(())
+    }
+
+    fn modules(&self, f: &mut Formatter) -> fmt::Result {
+        let mut modules: Vec<_> = self.missing_modules.iter().collect();
+        modules.sort_by_key(|(_, students)| std::cmp::Reverse(students.len()));
+        let line = |(module, students): (&String, &Vec<String>)| match &students[1..] {
+            [] => format!("{module}: {}", students[0]),
+            others => format!("{module}: {} and {} more", students[0], others.len()),
+        };
+        let title = "Modules that were not found; install any that you allow, and grade again";
+        let lines: Vec<_> = modules.into_iter().map(line).collect();
+        self.list(f, title, &lines, "students/ID/feedback.txt")
     }
 
     fn upload(&self, f: &mut Formatter, upload: &Upload) -> fmt::Result {
@@ -100,6 +115,7 @@ impl Display for Summary {
         self.list(f, empty, &self.empty, grades)?;
         let absent = "Not in this download, and kept until you delete their folders";
         self.list(f, absent, &self.absent, grades)?;
+        self.modules(f)?;
         if let Some(upload) = &self.upload {
             self.upload(f, upload)?;
         }
