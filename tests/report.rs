@@ -22,8 +22,10 @@ fn scoring(id: &str, score: f64) -> StudentResult {
 
 fn page(class: &[StudentResult]) -> String {
     let mut report = ClassReport::default();
-    class.iter().for_each(|result| report.add(result, &[]));
-    report.render().unwrap()
+    class.iter().for_each(|result| report.add(result, &[]).unwrap());
+    let mut page = Vec::new();
+    report.write(&mut page).unwrap();
+    String::from_utf8(page).unwrap()
 }
 
 /// The words of the section with this id.

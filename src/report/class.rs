@@ -3,7 +3,7 @@
 use super::queue::Queue;
 use super::scores::Distribution;
 use super::tasks::{Cell, TaskTally};
-use super::{clip, lazily, render};
+use super::{PAGES, clip, lazily};
 use crate::result::StudentResult;
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -11,6 +11,8 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::sync::Arc;
 
 const LONGEST_ERROR: usize = 1000;
 
@@ -52,31 +54,31 @@ struct Row {
 
 impl ClassReport {
     /// `labels` are short words for the roster, such as "late".
-    pub fn add(&mut self, result: &StudentResult, labels: &[String]) {
+    pub fn add(&mut self, result: &StudentResult, labels: &[String]) -> Result<()> {
         self.assignment.clone_from(&result.assignment);
         self.term.clone_from(&result.term);
         self.max = self.max.max(result.max);
         let name = result.name_or_id();
-        let student = Student {
+        let student = Arc::new(Student {
             key: format!("{name} {} {}", result.student, labels.join(" ")).to_lowercase(),
             id: result.student.clone(),
             name: name.into(),
-        };
+        });
         let mut cells = Vec::new();
         for (place, task) in result.tasks.iter().enumerate() {
             let entry = self.tasks.entry(task.id.clone());
             cells.resize_with(cells.len().max(entry.index() + 1), || None);
             let column = entry.index();
             cells[column] = Some(entry.or_default().add(place, &student, task));
-            self.queue.add(place, &student, task);
+            self.queue.add(place, &student, task)?;
             if task.has_error() {
                 let causes: Vec<_> = task.problems.iter().map(|found| &*found.message).collect();
                 let message = clip(&causes.join("\n"), LONGEST_ERROR);
-                self.errors.entry(message).or_default().insert(student.clone());
+                self.errors.entry(message).or_default().insert(Student::clone(&student));
             }
         }
         self.rows.push(Row {
-            student,
+            student: Student::clone(&student),
             labels: labels.into(),
             score: result.score,
             unmarked: result.unmarked,
@@ -84,6 +86,7 @@ impl ClassReport {
             scored: !result.has_error() && (result.score > 0.0 || result.unmarked < result.max),
             cells,
         });
+        Ok(())
     }
 
     /// A line for the top of the page.
@@ -91,7 +94,7 @@ impl ClassReport {
         self.notices.push(text);
     }
 
-    pub fn render(mut self) -> Result<String> {
+    pub fn write(mut self, out: impl Write) -> Result<()> {
         self.rows.sort_by(|one, other| one.student.cmp(&other.student));
         let mut tasks: Vec<_> = self.tasks.into_iter().enumerate().collect();
         tasks.sort_by_key(|(_, (id, tally))| (tally.place, id.clone()));
@@ -121,6 +124,7 @@ impl ClassReport {
             errors => lazily(self.errors.into_iter().collect()),
             rows => lazily(self.rows),
         };
-        render("class.html", page)
+        PAGES.get_template("class.html")?.render_captured_to(page, out)?;
+        Ok(())
     }
 }

@@ -68,11 +68,8 @@ pub fn student_page(result: &StudentResult) -> Result<String> {
     let remarks: Vec<Vec<Value>> = (result.tasks.iter())
         .map(|task| feedback::remarks(task).into_iter().map(remark).collect())
         .collect();
-    render("student.html", context! { result => Serde(&result), remarks })
-}
-
-fn render(page: &str, values: Value) -> Result<String> {
-    Ok(PAGES.get_template(page)?.render(values)?)
+    let page = context! { result => Serde(&result), remarks };
+    Ok(PAGES.get_template("student.html")?.render(page)?)
 }
 
 /// A list whose items are converted one by one as a template reaches them, which saves memory.

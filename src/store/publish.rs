@@ -42,7 +42,7 @@ impl Store {
             sheet.fold(&mut record);
             self.update(&record)?;
             self.write_feedback(&record)?;
-            report.add(&record.result, &labels(grading, &record));
+            report.add(&record.result, &labels(grading, &record))?;
             let missing_modules = record.result.missing_modules();
             count(&mut summary, grading, &record, &missing_modules);
             changes.note(&record, missing_modules)?;
@@ -70,8 +70,7 @@ impl Store {
         if summary.not_graded > 0 {
             report.notice(format!("Files not graded: {}. See {NOT_GRADED}.", summary.not_graded));
         }
-        let page = report.render()?;
-        self.stream(INDEX, |out| Ok(out.write_all(page.as_bytes())?))?;
+        self.stream(INDEX, |out| report.write(out))?;
         summary.moves = changes.write(self)?;
         self.finish(grading)?;
         Ok(summary)
