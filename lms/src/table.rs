@@ -5,9 +5,9 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
-
 use csv_core::{ReadFieldResult, ReaderBuilder, WriterBuilder};
 
 use crate::names;
@@ -25,6 +25,7 @@ pub struct Table {
     pub header: Row,
 }
 
+#[derive(Default)]
 pub struct Row {
     /// As a spreadsheet numbers it.
     pub number: usize,
@@ -32,6 +33,8 @@ pub struct Row {
     pub cells: Vec<String>,
     /// Where each cell is in the text, quotes included.
     spans: Vec<Range<usize>>,
+    /// The cells as headings are compared, since a header is asked about for every row.
+    headings: OnceLock<Vec<String>>,
 }
 
 impl Row {
@@ -42,7 +45,9 @@ impl Row {
     /// Finds a heading, whatever its case, spaces and punctuation.
     pub fn column(&self, heading: &str) -> Option<usize> {
         let heading = letters(heading);
-        self.cells.iter().position(|cell| letters(cell) == heading)
+        let headings =
+            self.headings.get_or_init(|| self.cells.iter().map(|it| letters(it)).collect());
+        headings.iter().position(|cell| *cell == heading)
     }
 
     fn end(&self) -> usize {
@@ -146,7 +151,7 @@ impl Iterator for Rows<'_> {
             self.text.len() - self.text[self.at..].trim_start_matches(['\r', '\n']).len();
         let gap = self.text.get(self.at.saturating_sub(1)..start).unwrap_or_default();
         self.number += gap.replace("\r\n", "\n").len() + usize::from(self.at == 0);
-        let mut row = Row { number: self.number, cells: Vec::new(), spans: Vec::new() };
+        let mut row = Row { number: self.number, ..Row::default() };
         let (mut cell, mut buffer) = (Vec::new(), [0; 256]);
         loop {
             let rest = &self.text.as_bytes()[self.at..];
