@@ -178,6 +178,28 @@ fn a_bundled_assignment_can_be_copied_for_a_term_and_edited() {
 }
 
 #[test]
+fn a_kit_holds_the_packages_that_the_course_imports_and_no_others() {
+    let (course, manifest) = init("python");
+    let reference = course.path().join("reference");
+    write(reference.join("tools/__init__.py"), "from .sizes import TWO\n");
+    write(reference.join("tools/sizes.py"), "TWO = 2\n");
+    write(reference.join("tools/words.py"), "from . import TWO\n");
+    write(reference.join("next_week.py"), "");
+    let homework = reference.join("homework.py");
+    write(&homework, read(&homework) + "\nimport tools.words\n");
+    let kit = course.path().join("kit");
+    on(
+        0,
+        "pack",
+        &manifest,
+        &["--for", "students", "--out", kit.to_str().unwrap(), "--reveal-reference"],
+    );
+    let model = course.path().join("fixtures/example/model");
+    assert_eq!(check(kit.join("graders/example.toml"), model, &[])["score"], 20.0);
+    assert!(!kit.join("reference/next_week.py").exists());
+}
+
+#[test]
 fn a_kit_for_another_python_still_judges_the_tests() {
     let (course, manifest) = init("python");
     let kit = course.path().join("kit");

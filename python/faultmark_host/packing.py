@@ -12,13 +12,14 @@ from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 from . import text
+from .course.catalogue import Task
 from .suites import asserts, frameworks
 from .suites.sources import Folder
 
 MINOR_VERSIONS = range(9, 20)
 COMPILE = (
-    "import sys; sys.path.insert(0, sys.argv[1]); from faultmark_host.packing import bytecode; "
-    "print(*bytecode(sys.argv[2]))"
+    "import sys; sys.path.insert(0, sys.argv[1]); from faultmark_host import packing; "
+    "packing.print_bytecode(sys.argv[2:])"
 )
 SEALED = '''"""Compiled checks."""
 import importlib.util, marshal{imports}
@@ -38,14 +39,13 @@ else:
 
 
 def main() -> None:
-    """Reads the course's folder, tasks and held-back ids as JSON, and prints the kit's files."""
+    """Reads the course's folder, bindings and held-back ids as JSON, and prints the kit's files."""
     request = json.load(sys.stdin)
     root, held_back = Path(request["folder"]), set(request["held_back"])
-    pending = [f"graders/checks_{task.replace('-', '_')}.py" for task in request["tasks"]]
-    pending += [
-        f"{top}/{name}.py" for name in request["modules"] for top in ("reference", "faulty")
-    ]
-    pending.append("graders/conftest.py")
+    pending = ["graders/conftest.py"]
+    for task in map(Task, request["bindings"]):
+        pending += [f"{top}/{task.module_name}.py" for top in ("reference", "faulty")]
+        pending.append(f"graders/checks_{task.id.replace('-', '_')}.py")
     # Only what these import goes in, as the folder may hold next week's solutions too.
     kit: dict[str, str] = {}
     while pending:
@@ -57,20 +57,27 @@ def main() -> None:
         if name.startswith("faulty/"):
             tree.body = _without(tree.body, held_back)
             kit[name] = ast.unparse(tree) + "\n"
-        elif name.startswith("graders/"):
-            kit[name] = _sealed(root, root / name, tree)
-        pending += [f"{top}/{path}" for path in _imported(tree) for top in ("reference", "graders")]
+        imported = _imported(tree, package=name.split("/")[1:-1])
+        pending += [f"{top}/{path}" for path in imported for top in ("reference", "graders")]
+    checks = [name for name in kit if name.startswith("graders/")]
+    compiled = _compiled([str(root / name) for name in checks])
+    for place, name in enumerate(checks):
+        kit[name] = _sealed(root, root / name, [each[place] for each in compiled])
     json.dump(kit, sys.stdout)
 
 
-def _imported(tree: ast.Module) -> list[str]:
+def _imported(tree: ast.Module, package: list[str]) -> list[str]:
+    """The files that may be loaded by the imports of a module in `package`."""
     modules = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [name.replace(".", "/") + end for name in modules for end in (".py", "/__init__.py")]
+            modules += [alias.name.split(".") for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) + 1 - node.level] if node.level else []
+            start += node.module.split(".") if node.module else []
+            modules += [[*start, alias.name] for alias in node.names]
+    stems = {"/".join(parts[: last + 1]) for parts in modules for last in range(len(parts))}
+    return [stem + end for stem in stems for end in (".py", "/__init__.py")]
 
 
 def _without(body: list[ast.stmt], held_back: set[str]) -> list[ast.stmt]:
@@ -97,23 +104,38 @@ def _without(body: list[ast.stmt], held_back: set[str]) -> list[ast.stmt]:
         body = kept
 
 
-def bytecode(path: str) -> tuple[str, str, str]:
+def bytecode(path: str) -> list[str]:
     """This interpreter's version, its magic number and its code for the file."""
     tree = ast.parse(text.read(path))
     asserts.rewrite(tree)
     code = marshal.dumps(compile(tree, Path(path).name, "exec", dont_inherit=True))
-    return f"3.{sys.version_info.minor}", MAGIC_NUMBER.hex(), code.hex()
+    return [f"3.{sys.version_info.minor}", MAGIC_NUMBER.hex(), code.hex()]
 
 
-def _sealed(root: Path, path: Path, tree: ast.Module) -> str:
-    """Bytecode fits one version of Python, so every version on the PATH compiles the file."""
-    compiled = [list(bytecode(str(path)))]
+def print_bytecode(paths: list[str]) -> None:
+    """A line for each file, which is empty if the file is too new for this interpreter."""
+    for path in paths:
+        try:
+            print(*bytecode(path))
+        except SyntaxError:
+            print()
+
+
+def _compiled(paths: list[str]) -> list[list[list[str]]]:
+    """Bytecode fits one version of Python, so every version on the PATH compiles the files."""
+    compiled = [[bytecode(path) for path in paths]]
     for command in filter(None, (shutil.which(f"python3.{minor}") for minor in MINOR_VERSIONS)):
-        arguments = [command, "-I", "-B", "-c", COMPILE, str(Path(__file__).parents[1]), str(path)]
+        arguments = [command, "-I", "-B", "-c", COMPILE, str(Path(__file__).parents[1]), *paths]
         answer = subprocess.run(arguments, capture_output=True, text=True, check=False)
         if answer.returncode == 0:
-            compiled.append(answer.stdout.split())
-    functions = (node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+            compiled.append([line.split() for line in answer.stdout.splitlines()])
+    return compiled
+
+
+def _sealed(root: Path, path: Path, compiled: list[list[str]]) -> str:
+    compiled = [each for each in compiled if each]
+    nodes = ast.walk(ast.parse(text.read(str(path))))
+    functions = (node.name for node in nodes if isinstance(node, ast.FunctionDef))
     return SEALED.format(
         imports=", pytest" if frameworks._needs_pytest(Folder(str(root)), str(path)) else "",
         codes={magic: code for _, magic, code in compiled},

@@ -10,6 +10,7 @@ use crate::manifest::{Catalogue, Language};
 use crate::regen::seed_of;
 use crate::result::label;
 use anyhow::{Context, Result, bail};
+use faultmark_kit::protocol::Binding;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -74,20 +75,20 @@ fn python_code(
 ) -> Result<Files> {
     let folder = tempfile::tempdir_in(scratch)?;
     files::write(folder.path(), &assignment.files)?;
-    let tasks = &assignment.manifest.tasks;
-    let modules = tasks.iter().flat_map(|task| task.languages()).filter_map(|(_, names)| {
-        let stem = || {
-            Some(
-                Path::new(&names.file.as_ref()?.0).file_stem()?.to_string_lossy().replace('-', "_"),
-            )
-        };
-        names.module.clone().or_else(stem)
+    let bindings = assignment.manifest.tasks.iter().filter_map(|task| {
+        let (_, names) = task.languages().next()?;
+        Some(Binding {
+            task: task.id().into(),
+            name: task.name_in(names).into(),
+            is_module: names.module.is_some(),
+            file: names.file.as_ref().map(|file| file.0.clone()),
+            ..Binding::default()
+        })
     });
     let request = serde_json::json!({
         "folder": folder.path(),
         "held_back": held_back,
-        "tasks": tasks.iter().map(|task| task.id()).collect::<Vec<_>>(),
-        "modules": modules.collect::<Vec<_>>(),
+        "bindings": bindings.collect::<Vec<_>>(),
     });
     let answer = Python::new(true).run_module(
         "faultmark_host.packing",
