@@ -12,6 +12,7 @@ mod run;
 mod starter;
 mod verify;
 
+use crate::assignment::Assignment;
 use crate::engine::{self, Options};
 use crate::{feedback, hosts};
 use anyhow::{Result, ensure};
@@ -133,10 +134,12 @@ fn class_options(unconfined: bool) -> Result<Options> {
     })
 }
 
-/// Checks may sleep, as when they wait for a clock to tick, so a proof has more workers than cores.
-fn proof_options() -> Options {
+/// A program's checks may wait for the clock to tick, so its proof has far more workers than cores.
+/// Elsewhere a further worker only costs the start of its hosts.
+fn proof_options(assignment: &Assignment) -> Options {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    Options { jobs: Some(cores.max(8)), ..own_work_options() }
+    let has_program = assignment.manifest.tasks.iter().any(|task| task.cpp.is_some());
+    Options { jobs: has_program.then_some(cores.max(24)), ..own_work_options() }
 }
 
 fn say(text: impl AsRef<str>) -> io::Result<()> {

@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{} is bundled and cannot change; pass --out DIR for a copy of your own",
         args.assignment
     );
-    let Regenerated { engine, fixtures } = regenerate(&old, &args.term, share, proof_options)?;
+    let Regenerated { engine, fixtures } =
+        regenerate(&old, &args.term, share, || proof_options(&old))?;
     let Some(folder) = folder.filter(|_| !args.check) else {
         return report_drift(&old, folder, &fixtures, &args.term);
     };

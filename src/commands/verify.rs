@@ -16,7 +16,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let sections = verify(&Engine::new(Assignment::open(&args.assignment)?, proof_options())?)?;
+    let assignment = Assignment::open(&args.assignment)?;
+    let options = proof_options(&assignment);
+    let sections = verify(&Engine::new(assignment, options)?)?;
     for section in &sections {
         say(Printer::for_terminal().section(&section.title, "", &section.remarks))?;
     }
