@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 /// Files by their relative paths.
@@ -70,13 +71,20 @@ pub fn replace<P: AsRef<Path>, B: AsRef<[u8]>>(
     Ok(())
 }
 
-/// Replaces `out` with a whole zip of the files, or not at all.
-pub fn write_zip(out: &Path, files: &Files, is_program: impl Fn(&str) -> bool) -> Result<()> {
+/// Replaces `out` with a whole zip of the files, or not at all. Its `mode` is subject to the umask.
+pub fn write_zip(
+    out: &Path,
+    mode: u32,
+    files: &Files,
+    is_program: impl Fn(&str) -> bool,
+) -> Result<()> {
     ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
     let out = std::path::absolute(out)?;
     let folder = out.parent().unwrap_or(&out);
     fs::create_dir_all(folder)?;
-    let mut zip = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    let draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    let mut zip = zip::ZipWriter::new(draft);
     for (path, bytes) in files {
         let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
         zip.start_file(

@@ -200,6 +200,15 @@ fn a_kit_holds_the_packages_that_the_course_imports_and_no_others() {
 }
 
 #[test]
+fn a_zipped_kit_is_as_readable_as_any_new_file() {
+    let out = folder(&[("other", "")]);
+    let kit = out.path().join("kit.zip");
+    on(0, "pack", Path::new("hw5"), &["--for", "students", "--out", kit.to_str().unwrap()]);
+    let permissions = |path: &Path| path.metadata().unwrap().permissions();
+    assert_eq!(permissions(&kit), permissions(&out.path().join("other")));
+}
+
+#[test]
 fn a_kit_for_another_python_still_judges_the_tests() {
     let (course, manifest) = init("python");
     let kit = course.path().join("kit");

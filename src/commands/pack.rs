@@ -52,8 +52,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 out.display()
             );
             let kit = student_kit::pack(&assignment, own_work_options)?;
-            if is_zip { files::write_zip(out, &kit, |_| false) } else { files::write(out, &kit) }
-                .with_context(|| format!("cannot write {}", out.display()))?;
+            if is_zip {
+                files::write_zip(out, 0o666, &kit, |_| false)
+            } else {
+                files::write(out, &kit)
+            }
+            .with_context(|| format!("cannot write {}", out.display()))?;
         }
     }
     say(format!("Wrote {}\n", out.display()))?;

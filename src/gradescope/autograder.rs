@@ -39,7 +39,9 @@ pub fn pack(assignment: &Assignment, out: &Path) -> Result<()> {
         files.insert(path, bytes.clone());
     }
     let is_program = |path: &str| path == PROGRAM || SCRIPTS.iter().any(|(name, _)| *name == path);
-    write_zip(out, &files, is_program).with_context(|| format!("cannot write {}", out.display()))
+    // It holds the course's secrets.
+    write_zip(out, 0o600, &files, is_program)
+        .with_context(|| format!("cannot write {}", out.display()))
 }
 
 /// What setup.sh must install for the students and for the course, one to a line.
