@@ -7,11 +7,13 @@ use crate::feedback::tame;
 use crate::store::{Basis, Grading, Intake, Record, Shard, Store, Usage};
 use anyhow::{Context, Result, ensure};
 use faultmark_lms::{Class, Refusal, Student, Submission};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
@@ -137,9 +139,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, grading: &Grading)
     let mut absent = store.students()?;
     absent.retain(|student| !grading.lists(student));
     let total = grading.students.len() + absent.len();
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} students, {eta} left")?;
-    let progress =
-        ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = progress_bar(total)?;
 
     let downloaded = present.map(|student| {
         let Student { id, name, late, aliases, .. } = student.clone();
@@ -188,6 +188,24 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, grading: &Grading)
     // If nobody is reading, the results are still to be written.
     let _ = say(format!("{layout} layout: graded {graded} of {total}, {unchanged} unchanged.\n"));
     Ok(())
+}
+
+/// Its clock keeps going while one student's code hangs, so that the grader does not seem to.
+fn progress_bar(students: usize) -> Result<ProgressBar> {
+    // The bar's own estimate weighs the last seconds most, and reaches days during one slow student.
+    let left = move |state: &ProgressState, out: &mut dyn fmt::Write| {
+        if state.pos() > 0 {
+            let left =
+                state.elapsed().mul_f64((students as f64 / state.pos() as f64 - 1.0).max(0.0));
+            let _ = write!(out, ", about {:#} left", HumanDuration(left));
+        }
+    };
+    let template = "{bar:24} {pos}/{len} students in {elapsed_precise}{left}";
+    let style = ProgressStyle::with_template(template)?.with_key("left", left);
+    let bar =
+        ProgressBar::new(students as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(500));
+    Ok(bar)
 }
 
 /// The student as the engine takes them, or `None` if their old result still holds.
