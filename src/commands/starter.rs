@@ -32,10 +32,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     );
     files::write_new(&args.out, &files)?;
     let out = args.out.display();
-    say(format!(
-        "Wrote {} files to {out}. Next: faultmark check {} {out}\n",
-        files.len(),
-        args.assignment
-    ))?;
+    say(format!("Wrote a starter to {out}. Next: faultmark check {} {out}\n", args.assignment))?;
     Ok(ExitCode::SUCCESS)
 }
