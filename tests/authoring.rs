@@ -135,6 +135,40 @@ def adds_one(correct, path):
 }
 
 #[test]
+fn verify_finds_a_fault_that_only_some_seeds_or_variants_show() {
+    let (course, manifest) = init("python");
+    let faults = course.path().join("faulty/homework.py");
+    let more = r#"
+import random
+
+@alternative("median", "a tuple will do")
+def takes_tuples(correct, numbers):
+    return correct(list(numbers))
+
+@fault("median", "Try two numbers.")
+def needs_the_sort(correct, numbers):
+    before = list(numbers)
+    answer = correct(numbers)
+    return answer + 1 if before == numbers == [4, 1] else answer
+"#;
+    let coins = (0..12).map(|number| {
+        format!(
+            "\n@fault('median', 'h')\ndef coin_{number}(correct, numbers):\n    \
+             tosses = [random.random() for _ in range({number} + 1)]\n    \
+             return 0 if numbers == [5] and tosses[-1] < 0.5 else correct(numbers)\n"
+        )
+    });
+    write(&faults, read(&faults) + more + &coins.collect::<String>());
+    let said = on(1, "verify", &manifest, &[]);
+    for part in [
+        "needs-the-sort is not caught once it is built on the alternative sorts-in-place",
+        "is caught only by luck, under",
+    ] {
+        assert!(said.contains(part), "{part}\n{said}");
+    }
+}
+
+#[test]
 fn the_bundled_assignments_verify_and_match_their_term() {
     for name in ["hw5", "craps"].map(Path::new) {
         on(0, "verify", name, &[]);

@@ -187,3 +187,15 @@ proptest! {
         prop_assert!(markup(&text) == markup("plain"));
     }
 }
+
+#[test]
+fn answers_too_long_for_memory_stay_with_their_students() {
+    let essay = |number: u32| format!("é{number}.").repeat(600);
+    let writer = |number| {
+        let review = json!({"id": "why", "max": 1, "answer": essay(number)});
+        student(&format!("s{number}"), json!([{"id": "essay", "max": 1, "reviews": [review]}]))
+    };
+    let class: Vec<_> = (100..600).rev().map(writer).collect();
+    let answers: String = (100..600).map(|it| format!(" s{it} up to 1 {}", essay(it))).collect();
+    assert!(section(&page(&class), "review").ends_with(&answers));
+}
