@@ -1,10 +1,11 @@
 //! Runs a student's tests of one task, on a variant or on their own code.
 
 use super::Worker;
+use super::probe::Probed;
 use crate::manifest::Task;
 use crate::run::{Callee, Event, Guide, Recording, Run, Stop, Target, Transcript, Zygote};
 use anyhow::Result;
-use faultmark_kit::protocol::{Cause, End, Failure, Job, Source, Variant};
+use faultmark_kit::protocol::{Cause, End, Failure, Job, Variant};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -16,7 +17,7 @@ pub struct Suite<'a> {
     pub worker: &'a Worker<'a>,
     pub task: &'a Task,
     pub host: Rc<Zygote>,
-    pub source: &'a Source,
+    pub probed: &'a Probed,
     /// The longest that a test has taken to pass on correct code.
     pub slowest: Cell<Duration>,
 }
@@ -47,6 +48,8 @@ pub enum Subject<'a> {
     /// A variant to tell from a correct one, which the tests have passed.
     Changed(&'a Variant),
     OwnCode,
+    /// The student's code, in a process of its own.
+    OwnCodeApart(&'a Target<'a>),
 }
 
 impl Attempt {
@@ -70,8 +73,11 @@ impl Suite<'_> {
         while !waiting.is_empty() && (so_far.outcomes.is_empty() || !enough(&so_far)) {
             let mut run = self.start(&waiting, subject, attempt, guide)?;
             run.transcript = std::mem::take(&mut so_far.transcript);
-            self.follow(&mut run, subject, &mut waiting, &mut so_far.outcomes)?;
+            let stop = self.follow(&mut run, subject, &mut waiting, &mut so_far.outcomes)?;
             so_far.transcript = std::mem::take(&mut run.transcript);
+            if stop.is_none() {
+                run.finish();
+            }
         }
         if let Some(observe) = self.worker.observer {
             observe(&subject.label(), &so_far);
@@ -97,13 +103,13 @@ impl Suite<'_> {
     fn start<'r>(
         &'r self,
         tests: &[String],
-        subject: Subject,
+        subject: Subject<'r>,
         attempt: u32,
         guide: Guide<'r>,
     ) -> Result<Run<'r>> {
         let variant = match subject {
             Subject::Correct(variant) | Subject::Changed(variant) => variant.clone(),
-            Subject::OwnCode => Variant::default(),
+            Subject::OwnCode | Subject::OwnCodeApart(_) => Variant::default(),
         };
         let mut plan = self.worker.plan(
             self.task,
@@ -118,10 +124,16 @@ impl Suite<'_> {
                 plan.allowance.call = self.shortened(plan.allowance.call);
             }
             Subject::OwnCode => plan.caller_time = plan.allowance.own_code,
+            Subject::OwnCodeApart(target) => {
+                (plan.target, plan.recording) = (target.clone(), Recording::Off);
+            }
         }
         let own_code = matches!(subject, Subject::OwnCode);
+        let Probed { source, traceless, .. } = self.probed;
         let job = Job::Test {
-            source: self.source.clone(),
+            source: source.clone(),
+            traceless: tests.iter().all(|test| traceless.tests.contains(test))
+                && (traceless.code || !own_code),
             tests: tests.to_vec(),
             seed: plan.seed,
             own_code,
@@ -129,14 +141,14 @@ impl Suite<'_> {
         Run::start(&self.worker.site, &self.host, job, plan)
     }
 
-    /// Gives an outcome to at least one of the waiting tests.
+    /// Gives an outcome to at least one of the waiting tests, and says what stopped the run, if anything.
     fn follow(
         &self,
         run: &mut Run,
         subject: Subject,
         waiting: &mut Vec<String>,
         outcomes: &mut Vec<Outcome>,
-    ) -> Result<()> {
+    ) -> Result<Option<Stop>> {
         let (mut current, mut since) = (None, Instant::now());
         while !waiting.is_empty() {
             let (end, stop) = match run.next_event()? {
@@ -174,10 +186,10 @@ impl Suite<'_> {
             }));
             current = None;
             if stop.is_some() {
-                break;
+                return Ok(stop);
             }
         }
-        Ok(())
+        Ok(None)
     }
 }
 
@@ -185,6 +197,7 @@ impl Subject<'_> {
     fn label(self) -> String {
         match self {
             Subject::OwnCode => "own-code".into(),
+            Subject::OwnCodeApart(_) => "own-code-apart".into(),
             Subject::Correct(variant) | Subject::Changed(variant) => match &variant.fault {
                 Some(fault) => fault.clone(),
                 None if variant.alternatives.is_empty() => "reference".into(),

@@ -1,10 +1,11 @@
 //! The engine's end of whatever answers a run's calls.
 
+use super::brief::Brief;
 use super::process::{Process, Stop, Time};
 use super::transcript::{Effect, Step};
 use super::{Site, Zygote};
 use crate::hosts::Program;
-use crate::manifest::{Allowance, Catalogue, WrongAnswer};
+use crate::manifest::{Allowance, WrongAnswer};
 use anyhow::{Result, bail};
 use faultmark_confine::Ending;
 use faultmark_kit::protocol::{Batch, Call, Job, Message, Reply, Returns, Variant};
@@ -34,6 +35,7 @@ pub struct Callee<'a> {
     allowance: Allowance,
     /// The fault, where it is one of the manifest's, with its task.
     wrong_answer: Option<(&'a str, &'a WrongAnswer)>,
+    brief: Option<Brief>,
     process: Option<Process>,
     starts: u32,
     /// Calls that it has not answered yet.
@@ -58,8 +60,13 @@ impl<'a> Callee<'a> {
             variant.fault = None;
         }
         let batching = !matches!(target, Target::Program(_));
+        let brief = match &target {
+            Target::Variant(variant) => Brief::new(&site.brief_tasks, variant),
+            _ => None,
+        };
         Callee {
             site,
+            brief,
             target,
             allowance,
             wrong_answer,
@@ -87,6 +94,8 @@ impl<'a> Callee<'a> {
             self.ready = Some(program.call(&self.site.cell, &self.allowance, &call)?);
         } else if let Some(fault) = self.triggered(&call.name, &call.args) {
             self.ready = Some(wrong_reply(fault));
+        } else if let Some(reply) = self.brief.as_mut().and_then(|brief| brief.call(&call)) {
+            self.ready = Some(reply);
         } else {
             self.request(&Message::Call(call))?;
         }
@@ -135,6 +144,9 @@ impl<'a> Callee<'a> {
         }
         if !self.batching || batch.count == 0 || batch.args.is_empty() {
             return Ok(Returns::default());
+        }
+        if let Some(returns) = self.brief.as_mut().and_then(|brief| brief.batch(&batch)) {
+            return Ok(returns);
         }
         let count = batch.count;
         self.request(&Message::Batch(batch))?;
@@ -208,15 +220,9 @@ impl<'a> Callee<'a> {
 
     fn start(&self) -> Result<Process> {
         match &self.target {
-            Target::Student(zygote, job) => Process::start(zygote, job.clone()),
+            Target::Student(zygote, job) => self.site.start(zygote, job.clone()),
             Target::Variant(variant) => {
-                let job = Job::Variant(variant.clone());
-                let Some(mut idle) = self.site.idle_callee.take() else {
-                    return Process::start(&self.site.course()?, job);
-                };
-                idle.begin_series();
-                idle.send(&Message::Job(job));
-                Ok(idle)
+                self.site.start(&self.site.course()?, Job::Variant(variant.clone()))
             }
             Target::Program(_) => bail!("a program has no host"),
         }
@@ -246,16 +252,15 @@ impl<'a> Callee<'a> {
         {
             bail!("the reference of {task} {stop}: {}", output.unwrap_or_default().trim());
         }
+        self.brief = None;
         Ok(*self.stop.insert(stop))
     }
 }
 
 impl Drop for Callee<'_> {
     fn drop(&mut self) {
-        let bundled =
-            matches!(self.site.assignment.manifest.catalogue, Catalogue::Hw5 | Catalogue::Craps);
-        if bundled && self.is_catalogue() && self.open_calls == 0 && self.process.is_some() {
-            self.site.idle_callee.replace(self.process.take());
+        if let Some(process) = self.process.take().filter(|_| self.open_calls == 0) {
+            self.site.put_back(process);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One forked caller or callee: its messages, its output and its limits.
 
 use super::Zygote;
-use crate::hosts;
+use crate::hosts::{self, Ready};
 use crate::manifest::Allowance;
 use anyhow::{Result, bail};
 use faultmark_confine::{Capture, Cell, Ending, Limit, Watch};
@@ -10,11 +10,14 @@ use faultmark_kit::protocol::{Job, Message};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use std::fmt;
 use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const LOOK_EVERY: Duration = Duration::from_millis(25);
+const UNLOADING: Duration = Duration::from_millis(100);
 const OUTPUT_KEPT: usize = 2000;
 /// How a forked child exits when it could not confine itself.
 const NOT_SEALED: i32 = 126;
@@ -43,6 +46,8 @@ pub struct Process {
     zygote: Rc<Zygote>,
     pid: u32,
     reaped: bool,
+    /// Whether it may do another job after this one.
+    pub reusable: bool,
     has_spoken: bool,
     socket: UnixStream,
     decoder: Decoder,
@@ -56,16 +61,17 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(zygote: &Rc<Zygote>, job: Job) -> Result<Process> {
+    pub fn fork(zygote: &Rc<Zygote>) -> Result<Process> {
         let (socket, their_socket) = UnixStream::pair()?;
         let (pipe, their_pipe) = io::pipe()?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&pipe, true)?;
         let pid = zygote.fork(their_socket, their_pipe)?;
-        let mut process = Process {
+        Ok(Process {
             zygote: zygote.clone(),
             pid,
             reaped: false,
+            reusable: false,
             has_spoken: false,
             socket,
             decoder: Decoder::default(),
@@ -76,9 +82,28 @@ impl Process {
             step: Watch::new(pid),
             series: Watch::new(pid),
             next_look: Instant::now() + LOOK_EVERY,
-        };
-        process.send(&Message::Job(job));
-        Ok(process)
+        })
+    }
+
+    pub fn begin(&mut self, job: Job, reusable: bool) {
+        self.send(&Message::Job(job));
+        self.reusable = reusable;
+        self.begin_step();
+        self.begin_series();
+        self.next_look = Instant::now() + LOOK_EVERY;
+    }
+
+    pub fn runs(&self, ready: &Arc<Ready>) -> bool {
+        Arc::ptr_eq(&self.zygote.ready, ready)
+    }
+
+    /// Has it clear away a traceless job, and returns whether it is then as good as new.
+    pub fn unload(&mut self, cell: &Cell, allowance: &Allowance) -> bool {
+        self.send(&Message::Job(Job::Unload));
+        self.begin_step();
+        let answer = self.receive(cell, allowance, Time { step: UNLOADING, series: None });
+        self.take_output();
+        self.reusable && matches!(answer, Ok(Ok(Message::Reusable(true))))
     }
 
     /// The message leaves with the next [`Process::receive`].
@@ -104,6 +129,10 @@ impl Process {
         loop {
             self.flush();
             match self.decoder.pop() {
+                Ok(Some(Message::Reusable(false))) => {
+                    self.reusable = false;
+                    continue;
+                }
                 Ok(Some(message)) => return Ok(Ok(message)),
                 Ok(None) => {}
                 Err(_) => return Ok(Err(Stop::Garbled)),
@@ -141,15 +170,16 @@ impl Process {
         }
     }
 
-    /// Whether the socket and the output can be read, once either can or the next look is due.
+    /// Whether the socket and the output can be read, once either can or a look is due.
     fn wait(&self) -> Result<(bool, bool)> {
         let wanted =
             if self.outbox.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
-        let pipe = self.pipe.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN));
-        let mut waits: Vec<_> =
-            [PollFd::new(&self.socket, wanted)].into_iter().chain(pipe).collect();
-        let timeout = Timespec::try_from(self.next_look.saturating_duration_since(Instant::now()))?;
-        rustix::io::retry_on_intr(|| rustix::event::poll(&mut waits, Some(&timeout)))?;
+        let pipe = self.pipe.as_ref().map_or(self.socket.as_fd(), AsFd::as_fd);
+        let mut waits = [PollFd::new(&self.socket, wanted), PollFd::new(&pipe, PollFlags::IN)];
+        let waits = &mut waits[..1 + usize::from(self.pipe.is_some())];
+        // Waiting only for what is left until the look would keep resetting the machine's timer.
+        let timeout = Timespec::try_from(LOOK_EVERY)?;
+        rustix::io::retry_on_intr(|| rustix::event::poll(waits, Some(&timeout)))?;
         let readable = |index: usize| {
             waits.get(index).is_some_and(|wait| !(wait.revents() - PollFlags::OUT).is_empty())
         };

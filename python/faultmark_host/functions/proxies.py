@@ -24,61 +24,84 @@ class Proxy:
 
     def __init__(self, caller: Caller, name: str, task: str) -> None:
         self.name, self.task = name, task
-        # The keys of the answers given ahead and not yet taken, the next one last.
-        self.pending: list[str] = []
-        # Each place where a test may put its own helper: the scope, the name, and the usual value.
-        self.watched: list[tuple[Namespace, str, object]] = []
-        self.watched_helpers: list[str] = []
+        # The answers given ahead and not yet taken, the next one last.
+        self.pending: list[Any] = []
+        # Where a test may put a helper of its own: the scope, the name, the usual value, its id.
+        self.watched: list[tuple[Namespace, str, object, str]] = []
         self._caller = caller
-        self._keys: list[str] = []
+        # All the answers given ahead, and the key of each unless none has arguments.
         self._values: list[Any] = []
-        self._signature: tuple[object, Signature] | None = None
+        self._keys: list[str] = []
+        self._signature: Signature | None = None
         self.function = self._make_function()
 
     def _make_function(self) -> Function:
-        pending, values, watched, caller = self.pending, self._values, self.watched, self._caller
+        pending, keys, watched, caller = self.pending, self._keys, self.watched, self._caller
 
         def function(*args: Any, **kwargs: Any) -> Any:
-            if pending and not kwargs and pending[-1] == (repr(args) if args else "()"):
-                for scope, name, usual in watched:
+            if (
+                pending
+                and not kwargs
+                and (keys[len(pending) - 1] == repr(args) if keys else not args)
+            ):
+                for scope, name, usual, _ in watched:
                     if name not in scope or scope[name] is not usual:
                         break
                 else:
-                    del pending[-1]
                     caller.last = self
-                    return values[len(pending)]
+                    return pending.pop()
             return self._call(args, kwargs)
 
         function.__name__ = function.__qualname__ = self.name
         return function
 
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        self._caller.before_task()
-        own = self._caller.defined.get(self.name)
-        if self._signature is None or self._signature[0] is not own:
-            self._signature = own, Signature(own)
-        with self._caller.lock:
-            return self._signature[1].call(self._send, args, kwargs)
+        caller = self._caller
+        if caller.step:
+            caller.before_task()
+        own = caller.defined.get(self.name)
+        if self._signature is None or self._signature.function is not own:
+            self._signature = Signature(own)
+        with caller.lock:
+            if kwargs or self._signature.has_defaults:
+                return self._signature.call(self._send, args, kwargs)
+            return self._send(args, kwargs)
 
     def _send(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        replacements = {
-            helper: (scope, name)
-            for (scope, name, usual), helper in zip(self.watched, self.watched_helpers)
-            if scope.get(name, usual) is not usual
-        }
-        if self.pending and not (replacements or kwargs) and self.pending[-1] == repr(args):
-            del self.pending[-1]
-            self._caller.last = self
-            return self._values[len(self.pending)]
-        self.drop_ahead()
-        return self._caller.call(self, args, kwargs, replacements)
+        caller, replacements = self._caller, {}
+        for scope, name, usual, helper in self.watched:
+            if scope.get(name, usual) is not usual:
+                replacements[helper] = scope, name
+        if replacements:
+            caller.drop_ahead()
+        elif self.pending:
+            if not kwargs and self._key(len(self.pending) - 1) == repr(args):
+                caller.last = self
+                return self.pending.pop()
+            self.drop_ahead()
+        exchange = Exchange(self.name, args, kwargs)
+        outer, caller.replacements = caller.replacements, replacements
+        try:
+            exchange.returned = caller.peer.call(self.task, args, kwargs, [*replacements])
+        except BaseException as error:
+            exchange.error, caller.last = error, exchange
+            if is_stop(error):
+                caller.on_stopped(error)
+            raise
+        finally:
+            caller.replacements = outer
+        caller.last = exchange
+        return exchange.returned
 
     def accept_ahead(self, keys: list[str], values: list[Any]) -> None:
         self.drop_ahead()
         if keys:
-            self._keys = (keys * (len(values) // len(keys) + 1))[: len(values)][::-1]
-            self._values[:] = values[::-1]
-            self.pending[:] = self._keys
+            repeats = 0 if keys == ["()"] else len(values) // len(keys) + 1
+            self._keys[:] = (keys * repeats)[: len(values)][::-1]
+            self.pending[:] = self._values = values[::-1]
+
+    def _key(self, place: int) -> str:
+        return self._keys[place] if self._keys else "()"
 
     def drop_ahead(self) -> None:
         if self.pending:
@@ -87,18 +110,21 @@ class Proxy:
 
     def describe(self) -> tuple[str, str]:
         """The last call that took an answer given ahead, and what it returned."""
-        key, value = self._keys[len(self.pending)], self._values[len(self.pending)]
+        key, value = self._key(len(self.pending)), self._values[len(self.pending)]
         return f"{self.name}({shorten(key[1:-1].removesuffix(','))})", f"returned {show(value)}"
 
 
 class Exchange:
     """A call that went to the callee, kept for the report of a failure."""
 
+    returned: object = None
+    error: BaseException | None = None
+
     def __init__(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self._name, self._kwargs = name, kwargs
-        self._args = [each[:] if type(each) is list else each for each in args]
-        self.returned: object = None
-        self.error: BaseException | None = None
+        self._args: list[Any] = []
+        for each in args:
+            self._args.append(each[:] if type(each) is list else each)
 
     def describe(self) -> tuple[str, str]:
         named = [f"{key}={show(value)}" for key, value in self._kwargs.items()]
@@ -133,7 +159,8 @@ class Caller(Loader):
         self._usual = {
             helper: scope[member] for helper, (scope, member) in submission.library_helpers.items()
         }
-        self._replacements: dict[str, tuple[Namespace, str]] = {}
+        self.replacements: dict[str, tuple[Namespace, str]] = {}
+        self.may_change_modules = True
 
     def on_stopped(self, error: BaseException) -> None:
         """Told that the callee hung or died, before the student's code can catch that."""
@@ -148,47 +175,27 @@ class Caller(Loader):
         for helper, (module, member) in self.submission.library_helpers.items():
             usual = self._usual[helper]
             copies = [scope for scope in self.namespaces if scope.get(member) is usual]
-            places[helper] = [(scope, member, usual) for scope in (module, *copies)]
+            scopes = [module] * self.may_change_modules + copies
+            places[helper] = [(scope, member, usual) for scope in scopes]
         for task, proxy in self._by_task.items():
             helpers = self.submission.helpers[task]
-            proxy.watched[:] = [place for each in helpers for place in places.get(each, ())]
-            proxy.watched_helpers = [each for each in helpers for _ in places.get(each, ())]
-
-    def call(
-        self,
-        proxy: Proxy,
-        args: tuple[Any, ...],
-        kwargs: dict[str, Any],
-        replacements: dict[str, tuple[Namespace, str]],
-    ) -> Any:
-        if replacements:
-            self.drop_ahead()
-        exchange = Exchange(proxy.name, args, kwargs)
-        outer, self._replacements = self._replacements, replacements
-        try:
-            exchange.returned = self.peer.call(proxy.task, args, kwargs, list(replacements))
-        except BaseException as error:
-            exchange.error, self.last = error, exchange
-            if is_stop(error):
-                self.on_stopped(error)
-            raise
-        finally:
-            self._replacements = outer
-        self.last = exchange
-        return exchange.returned
+            proxy.watched[:] = [(*at, each) for each in helpers for at in places.get(each, ())]
 
     def drop_ahead(self) -> None:
         for proxy in self._by_task.values():
-            proxy.drop_ahead()
+            if proxy.pending:
+                proxy.drop_ahead()
 
     def _replacement(self, helper: str, replaced: list[str]) -> Callable[..., Any]:
-        scope, name = self._replacements[helper]
+        scope, name = self.replacements[helper]
         function: Function = scope[name]
         return function
 
     def _accept_ahead(self, message: dict[str, Any]) -> None:
         ahead = message["ahead"]
         values = ahead["values"]
-        if not {dict, list}.isdisjoint(map(type, values)):
+        if type(values) is str:
+            values = list(bytes.fromhex(values))
+        elif dict in map(type, values):
             values = [self.peer.decode(value) for value in values]
         self._by_task[ahead["name"]].accept_ahead(ahead["keys"], values)

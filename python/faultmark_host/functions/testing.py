@@ -24,12 +24,13 @@ class TestRun(Caller):
     def __init__(self, channel: Channel, submission: Submission, job: dict[str, Any]) -> None:
         super().__init__(channel, submission, job["source"], job["own_code"])
         self.tests = job["tests"]
+        self.may_change_modules = not job["traceless"]
         self._seed = job["seed"]
         self._own_tasks = submission.tasks if job["own_code"] else {}
         self._waiting: list[str] = list(self.tests)
         self._is_open = False
 
-    def report(self) -> None:
+    def work(self) -> None:
         process.signal.signal(process.signal.SIGXCPU, self._on_time_up)
         seeding.start(self._seed, self._on_reseed)
         if "datetime" in self.submission.imports:
@@ -44,6 +45,8 @@ class TestRun(Caller):
             stuck.watch(limits, self._on_time_up)
         while self._waiting:
             self._end(self._attempt(namespace, self._begin()))
+        if self._own_tasks:
+            stuck.stop()
 
     def _begin(self) -> str:
         name = self._waiting.pop(0)
