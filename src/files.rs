@@ -1,8 +1,14 @@
 //! Sets of files, as pairs of a relative path and its bytes.
 
-use anyhow::{Context, Result};
-use std::fs;
+use anyhow::{Context, Result, ensure};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+/// Files by their relative paths.
+pub type Files = BTreeMap<String, Cow<'static, [u8]>>;
 
 pub fn digest<P: AsRef<Path>, B: AsRef<[u8]>>(
     files: impl IntoIterator<Item = (P, B)>,
@@ -38,7 +44,7 @@ pub fn write_new<P: AsRef<Path>, B: AsRef<[u8]>>(
     let files: Vec<_> = files.into_iter().collect();
     for (path, bytes) in &files {
         let path = folder.join(path);
-        anyhow::ensure!(
+        ensure!(
             !path.exists() || fs::read(&path).is_ok_and(|present| present == bytes.as_ref()),
             "{} is already there, and nothing was written; choose a new folder",
             path.display()
@@ -65,17 +71,20 @@ pub fn replace<P: AsRef<Path>, B: AsRef<[u8]>>(
     Ok(())
 }
 
-/// Replaces `out` with a whole zip of the files, or not at all.
+/// Replaces `out` with a whole zip of the files, or not at all. Its `mode` is subject to the umask.
 pub fn write_zip(
     out: &Path,
-    files: &crate::assignment::Files,
+    mode: u32,
+    files: &Files,
     is_program: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    anyhow::ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
+    ensure!(!out.is_dir(), "it is a folder; name a file that ends in .zip");
     let out = std::path::absolute(out)?;
     let folder = out.parent().unwrap_or(&out);
     fs::create_dir_all(folder)?;
-    let mut zip = zip::ZipWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+    let draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
+    let mut zip = zip::ZipWriter::new(draft);
     for (path, bytes) in files {
         let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
         zip.start_file(

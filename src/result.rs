@@ -3,7 +3,9 @@
 use crate::manifest::Role;
 use faultmark_kit::protocol::{Entry, Failure};
 use indexmap::IndexMap;
+use regex::regex;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 pub const FORMAT: u32 = 1;
 
@@ -184,9 +186,20 @@ impl FaultStatus {
 }
 
 impl StudentResult {
+    pub fn name_or_id(&self) -> &str {
+        if self.name.is_empty() { &self.student } else { &self.name }
+    }
+
     /// Whether a failure of the harness left anything ungraded.
     pub fn has_error(&self) -> bool {
         self.tasks.iter().any(TaskResult::has_error)
+    }
+
+    /// The Python modules that an import did not find. Any note, failure or transcript may tell of one.
+    pub fn missing_modules(&self) -> BTreeSet<String> {
+        let told = regex!(r"(?-u)No module named '([\w.]+)'|needs the module ([\w.]+), which");
+        let text = serde_json::to_string(&self.tasks).unwrap_or_default();
+        told.captures_iter(&text).map(|found| found.extract::<1>().1[0].into()).collect()
     }
 
     /// What the student may see.

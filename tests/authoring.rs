@@ -135,6 +135,40 @@ def adds_one(correct, path):
 }
 
 #[test]
+fn verify_finds_a_fault_that_only_some_seeds_or_variants_show() {
+    let (course, manifest) = init("python");
+    let faults = course.path().join("faulty/homework.py");
+    let more = r#"
+import random
+
+@alternative("median", "a tuple will do")
+def takes_tuples(correct, numbers):
+    return correct(list(numbers))
+
+@fault("median", "Try two numbers.")
+def needs_the_sort(correct, numbers):
+    before = list(numbers)
+    answer = correct(numbers)
+    return answer + 1 if before == numbers == [4, 1] else answer
+"#;
+    let coins = (0..12).map(|number| {
+        format!(
+            "\n@fault('median', 'h')\ndef coin_{number}(correct, numbers):\n    \
+             tosses = [random.random() for _ in range({number} + 1)]\n    \
+             return 0 if numbers == [5] and tosses[-1] < 0.5 else correct(numbers)\n"
+        )
+    });
+    write(&faults, read(&faults) + more + &coins.collect::<String>());
+    let said = on(1, "verify", &manifest, &[]);
+    for part in [
+        "needs-the-sort is not caught once it is built on the alternative sorts-in-place",
+        "is caught only by luck, under",
+    ] {
+        assert!(said.contains(part), "{part}\n{said}");
+    }
+}
+
+#[test]
 fn the_bundled_assignments_verify_and_match_their_term() {
     for name in ["hw5", "craps"].map(Path::new) {
         on(0, "verify", name, &[]);
@@ -175,6 +209,37 @@ fn a_bundled_assignment_can_be_copied_for_a_term_and_edited() {
         check(kit.join("graders/hw5.toml"), repo("fixtures/hw5/class/by-the-book"), &["isYahtzee"]);
     assert_eq!(task(&offline, "isYahtzee"), graded);
     assert!(!all_text(&kit).contains("rubric") && !kit.join("fixtures/hw5/model").exists());
+}
+
+#[test]
+fn a_kit_holds_the_packages_that_the_course_imports_and_no_others() {
+    let (course, manifest) = init("python");
+    let reference = course.path().join("reference");
+    write(reference.join("tools/__init__.py"), "from .sizes import TWO\n");
+    write(reference.join("tools/sizes.py"), "TWO = 2\n");
+    write(reference.join("tools/words.py"), "from . import TWO\n");
+    write(reference.join("next_week.py"), "");
+    let homework = reference.join("homework.py");
+    write(&homework, read(&homework) + "\nimport tools.words\n");
+    let kit = course.path().join("kit");
+    on(
+        0,
+        "pack",
+        &manifest,
+        &["--for", "students", "--out", kit.to_str().unwrap(), "--reveal-reference"],
+    );
+    let model = course.path().join("fixtures/example/model");
+    assert_eq!(check(kit.join("graders/example.toml"), model, &[])["score"], 20.0);
+    assert!(!kit.join("reference/next_week.py").exists());
+}
+
+#[test]
+fn a_zipped_kit_is_as_readable_as_any_new_file() {
+    let out = folder(&[("other", "")]);
+    let kit = out.path().join("kit.zip");
+    on(0, "pack", Path::new("hw5"), &["--for", "students", "--out", kit.to_str().unwrap()]);
+    let permissions = |path: &Path| path.metadata().unwrap().permissions();
+    assert_eq!(permissions(&kit), permissions(&out.path().join("other")));
 }
 
 #[test]

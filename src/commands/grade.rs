@@ -1,22 +1,25 @@
 //! `faultmark grade`: from a class's download to its results folder.
 
-use super::{FALLS_SHORT, say};
+use super::{FALLS_SHORT, class_options, say};
 use crate::assignment::Assignment;
 use crate::engine::{Engine, Entrant, Options};
 use crate::feedback::tame;
-use crate::store::{Basis, Intake, Record, Run, Shard, Store, Usage};
+use crate::store::{Basis, Grading, Intake, Record, Shard, Store, Usage};
 use anyhow::{Context, Result, ensure};
-use faultmark_confine::{Protection, best_protection};
 use faultmark_lms::{Class, Refusal, Student, Submission};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
-                        faultmark grade hw5 submissions.zip --out results --gradebook canvas.csv")]
+                        faultmark grade hw5 submissions.zip --out results --gradebook canvas.csv\n\n\
+                        Exit status: 0 whatever the marks, 1 if the grader failed for a student, \
+                        2 if it could not run or finish.")]
 pub struct Args {
     /// A bundled name (hw5, craps) or the path of a manifest
     assignment: String,
@@ -53,15 +56,16 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn begin(&self, run: &Run) -> Result<Store> {
+    pub fn begin(&self, grading: &Grading) -> Result<Store> {
         let store = Store::open(&self.out)?;
-        store.begin(run, self.gradebook.as_deref().map(|path| (path, self.column.as_deref())))?;
+        store
+            .begin(grading, self.gradebook.as_deref().map(|path| (path, self.column.as_deref())))?;
         Ok(store)
     }
 }
 
-pub fn finish(store: &Store, run: &Run) -> Result<ExitCode> {
-    let summary = store.publish(run)?;
+pub fn finish(store: &Store, grading: &Grading) -> Result<ExitCode> {
+    let summary = store.publish(grading)?;
     say(tame(&summary.to_string()))?;
     Ok(if summary.has_errors() { FALLS_SHORT.into() } else { ExitCode::SUCCESS })
 }
@@ -77,13 +81,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = Options {
         seed: args.seed,
         jobs: args.jobs.map(usize::from),
-        tasks: Vec::new(),
-        self_check: false,
-        protection: protection(args.unconfined)?,
+        ..class_options(args.unconfined)?
     };
     let engine = Engine::new(assignment, options)?;
-    let run = plan(&args, &engine, &class)?;
-    let store = args.output.begin(&run)?;
+    let grading = plan(&args, &engine, &class)?;
+    let store = args.output.begin(&grading)?;
     for path in [&args.submissions, &args.output.out].into_iter().chain(&args.output.gradebook) {
         if engine.sandbox().keep_private(path)? {
             eprintln!(
@@ -92,20 +94,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             );
         }
     }
-    grade_class(&engine, &class, &store, &run)?;
-    finish(&store, &run)
-}
-
-pub fn protection(unconfined: bool) -> Result<Protection> {
-    best_protection().or_else(|cause| {
-        ensure!(
-            unconfined,
-            "this machine cannot confine submissions: {cause}\n\
-             Grade on one that can, or give --unconfined if you trust them with all your files."
-        );
-        eprintln!("Submissions are not confined: {cause}");
-        Ok(Protection::LimitsOnly)
-    })
+    grade_class(&engine, &class, &store, &grading)?;
+    finish(&store, &grading)
 }
 
 /// Whether `path`, which need not exist yet, is `folder` or below it.
@@ -116,12 +106,12 @@ fn lies_within(path: &Path, folder: &Path) -> Result<bool> {
     Ok(existing.is_some_and(|path| path.starts_with(folder)))
 }
 
-fn plan(args: &Args, engine: &Engine, class: &Class) -> Result<Run> {
+fn plan(args: &Args, engine: &Engine, class: &Class) -> Result<Grading> {
     let assignment = engine.assignment();
     let source = assignment.root.as_ref().map(|root| root.join(&assignment.manifest_file));
     let ids = class.students.iter().map(|student| student.id.clone());
     let with_points = engine.tasks().filter(|task| task.max() > 0.0);
-    Ok(Run {
+    Ok(Grading {
         source: source.map_or(args.assignment.clone(), |path| path.to_string_lossy().into()),
         name: assignment.manifest.name.clone(),
         title: assignment.manifest.title.clone(),
@@ -144,19 +134,17 @@ fn class_digest(class: &Class) -> Result<String> {
 }
 
 /// Grades those whose results are missing or out of date, keeping each result as it comes.
-fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Result<()> {
-    let present = class.students.iter().filter(|student| run.lists(&student.id));
+fn grade_class(engine: &Engine, class: &Class, store: &Store, grading: &Grading) -> Result<()> {
+    let present = class.students.iter().filter(|student| grading.lists(&student.id));
     let mut absent = store.students()?;
-    absent.retain(|student| !run.lists(student));
-    let total = run.students.len() + absent.len();
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} students, {eta} left")?;
-    let progress =
-        ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    absent.retain(|student| !grading.lists(student));
+    let total = grading.students.len() + absent.len();
+    let progress = progress_bar(total)?;
 
     let downloaded = present.map(|student| {
         let Student { id, name, late, aliases, .. } = student.clone();
         let (old, submission) = (store.record(&id)?, class.submission(student));
-        let mut record = Record::new(id, name, run.basis.clone(), Intake::of(&submission));
+        let mut record = Record::new(id, name, grading.basis.clone(), Intake::of(&submission));
         (record.late, record.aliases) = (late, aliases);
         Ok((old, record, submission))
     });
@@ -168,7 +156,7 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
                 store.submission(&old).map_err(|error| Refusal::Unreadable(format!("{error:#}")))
             }
         };
-        let record = Record { basis: run.basis.clone(), outdated: None, ..old.clone() };
+        let record = Record { basis: grading.basis.clone(), outdated: None, ..old.clone() };
         anyhow::Ok((Some(old), record, submission))
     });
     let mut failure = Ok(());
@@ -196,10 +184,28 @@ fn grade_class(engine: &Engine, class: &Class, store: &Store, run: &Run) -> Resu
     drop(progress);
     failure?;
     let graded = graded.into_inner();
-    let (layout, unchanged) = (run.layout, total - graded);
+    let (layout, unchanged) = (grading.layout, total - graded);
     // If nobody is reading, the results are still to be written.
     let _ = say(format!("{layout} layout: graded {graded} of {total}, {unchanged} unchanged.\n"));
     Ok(())
+}
+
+/// Its clock keeps going while one student's code hangs, so that the grader does not seem to.
+fn progress_bar(students: usize) -> Result<ProgressBar> {
+    // The bar's own estimate weighs the last seconds most, and reaches days during one slow student.
+    let left = move |state: &ProgressState, out: &mut dyn fmt::Write| {
+        if state.pos() > 0 {
+            let left =
+                state.elapsed().mul_f64((students as f64 / state.pos() as f64 - 1.0).max(0.0));
+            let _ = write!(out, ", about {:#} left", HumanDuration(left));
+        }
+    };
+    let template = "{bar:24} {pos}/{len} students in {elapsed_precise}{left}";
+    let style = ProgressStyle::with_template(template)?.with_key("left", left);
+    let bar =
+        ProgressBar::new(students as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(500));
+    Ok(bar)
 }
 
 /// The student as the engine takes them, or `None` if their old result still holds.
@@ -215,6 +221,8 @@ fn enter(
         was_read
             && !old.result.has_error()
             && (&old.basis, &old.intake) == (&record.basis, &record.intake)
+            // It may have been installed since.
+            && old.result.missing_modules().is_empty()
     };
     let Some(old) = old.filter(holds) else {
         return Ok(Some(Entrant { id, name, submission: submission.into(), tag: record }));

@@ -1,9 +1,9 @@
 //! `faultmark regen`: an assignment's fixtures for a term.
 
 use super::{FALLS_SHORT, proof_options, say};
-use crate::assignment::{Assignment, Files};
+use crate::assignment::Assignment;
 use crate::feedback::Printer;
-use crate::files;
+use crate::files::{self, Files};
 use crate::regen::{Regenerated, regenerate};
 use crate::verify::verify;
 use anyhow::{Context, Result, ensure};
@@ -47,7 +47,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "{} is bundled and cannot change; pass --out DIR for a copy of your own",
         args.assignment
     );
-    let Regenerated { engine, fixtures } = regenerate(&old, &args.term, share, proof_options)?;
+    let Regenerated { engine, fixtures } =
+        regenerate(&old, &args.term, share, || proof_options(&old))?;
     let Some(folder) = folder.filter(|_| !args.check) else {
         return report_drift(&old, folder, &fixtures, &args.term);
     };

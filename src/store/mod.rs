@@ -3,18 +3,19 @@
 //! Each student's result.json and the TA's marks.csv are the truth. All else is made from them
 //! again on every run, so a run that is cut off anywhere leaves nothing to repair.
 
+mod backup;
 mod changes;
 mod gradebook;
+mod grading;
 mod marks;
 mod publish;
 mod question;
 mod record;
-mod run;
 mod summary;
 mod usage;
 
+pub use grading::{Basis, Grading, Shard};
 pub use record::{Intake, Recalled, Record, recall};
-pub use run::{Basis, Run, Shard};
 pub use summary::Summary;
 pub use usage::Usage;
 
@@ -118,10 +119,10 @@ fn cannot_write(path: &Path, error: anyhow::Error) -> anyhow::Error {
 }
 
 /// `None` if there is no such file.
-fn read(path: &Path, with: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
+fn read<T>(path: &Path, with: impl Fn(&Path) -> io::Result<T>) -> Result<Option<T>> {
     match with(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => bytes.map(Some).with_context(|| format!("cannot read {}", path.display())),
+        found => found.map(Some).with_context(|| format!("cannot read {}", path.display())),
     }
 }
 

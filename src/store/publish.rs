@@ -3,12 +3,13 @@
 use super::changes::{self, Changes};
 use super::marks::{self, Sheet};
 use super::summary::{Summary, who};
-use super::{Record, Run, Store, gradebook, record};
+use super::{Grading, Record, Store, gradebook, record};
 use crate::export::{junit, tables};
 use crate::feedback;
 use crate::report::{self, ClassReport};
 use anyhow::Result;
 use faultmark_lms::Grade;
+use std::collections::BTreeSet;
 
 pub const GRADES: &str = "grades.csv";
 pub const NOT_GRADED: &str = "not-graded.csv";
@@ -27,12 +28,13 @@ pub const FILES: [&str; 8] = [
 
 impl Store {
     /// Ends the run. If marks.csv is refused, the class's files stay as they were.
-    pub fn publish(&self, run: &Run) -> Result<Summary> {
+    pub fn publish(&self, grading: &Grading) -> Result<Summary> {
         let students = self.students()?;
         let sheet = Sheet::read(self)?;
         sheet.write(self, &students)?;
 
-        let mut summary = Summary { root: self.root.clone(), ..Summary::default() };
+        let lost = self.back_up(&sheet)?;
+        let mut summary = Summary { root: self.root.clone(), lost, ..Summary::default() };
         let (mut changes, mut grades) = (Changes::read(self)?, Vec::new());
         let mut report = ClassReport::default();
         for record in self.records(&students) {
@@ -40,9 +42,10 @@ impl Store {
             sheet.fold(&mut record);
             self.update(&record)?;
             self.write_feedback(&record)?;
-            report.add(&record.result, &labels(run, &record));
-            changes.note(&record)?;
-            count(&mut summary, run, &record);
+            report.add(&record.result, &labels(grading, &record))?;
+            let missing_modules = record.result.missing_modules();
+            count(&mut summary, grading, &record, &missing_modules);
+            changes.note(&record, missing_modules)?;
             let score = record.final_score();
             let Record { result, aliases, .. } = record;
             grades.push(Grade {
@@ -56,21 +59,20 @@ impl Store {
         drop(sheet);
 
         let records = || self.records(&students);
-        self.stream(GRADES, |out| tables::grades(run, records(), out))?;
-        summary.upload = self.fill_gradebook(run, &grades)?;
+        self.stream(GRADES, |out| tables::grades(grading, records(), out))?;
+        summary.upload = self.fill_gradebook(grading, &grades)?;
         summary.not_graded =
-            self.stream(NOT_GRADED, |out| tables::not_graded(run, records(), out))?;
-        self.stream(JUNIT, |out| junit::write(&run.name, records(), out))?;
-        if let Some((shard, _)) = &run.shard {
+            self.stream(NOT_GRADED, |out| tables::not_graded(grading, records(), out))?;
+        self.stream(JUNIT, |out| junit::write(&grading.name, records(), out))?;
+        if let Some((shard, _)) = &grading.shard {
             report.notice(format!("This is shard {shard}, and so only part of the class."));
         }
         if summary.not_graded > 0 {
             report.notice(format!("Files not graded: {}. See {NOT_GRADED}.", summary.not_graded));
         }
-        let page = report.render()?;
-        self.stream(INDEX, |out| Ok(out.write_all(page.as_bytes())?))?;
+        self.stream(INDEX, |out| report.write(out))?;
         summary.moves = changes.write(self)?;
-        self.finish(run)?;
+        self.finish(grading)?;
         Ok(summary)
     }
 
@@ -81,16 +83,21 @@ impl Store {
     }
 }
 
-fn labels(run: &Run, record: &Record) -> Vec<String> {
+fn labels(grading: &Grading, record: &Record) -> Vec<String> {
     let labels = [
         ("late", record.late),
         ("out of date", record.outdated.is_some()),
-        ("earlier download", !run.lists(&record.result.student)),
+        ("earlier download", !grading.lists(&record.result.student)),
     ];
     labels.into_iter().filter(|(_, applies)| *applies).map(|(label, _)| label.into()).collect()
 }
 
-fn count(summary: &mut Summary, run: &Run, record: &Record) {
+fn count(
+    summary: &mut Summary,
+    grading: &Grading,
+    record: &Record,
+    missing_modules: &BTreeSet<String>,
+) {
     let result = &record.result;
     let who = who(&result.student, &result.name);
     summary.students += 1;
@@ -105,10 +112,13 @@ fn count(summary: &mut Summary, run: &Run, record: &Record) {
         let stale = task.reviews.iter().filter(|review| review.stale);
         summary.stale.extend(stale.map(|review| format!("{who}: {} ({})", task.id, review.id)));
     }
+    for module in missing_modules {
+        summary.missing_modules.entry(module.clone()).or_default().push(result.student.clone());
+    }
     if record.usage.none {
         summary.empty.push(who.clone());
     }
-    if !run.lists(&result.student) {
+    if !grading.lists(&result.student) {
         summary.absent.push(who);
     }
 }

@@ -1,7 +1,10 @@
 //! What a run tells the TA when it ends.
 
+use super::backup::Lost;
 use super::gradebook::{self, Upload};
 use super::{changes, marks, publish};
+use crate::marks::round;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
@@ -21,6 +24,9 @@ pub struct Summary {
     pub(super) absent: Vec<String>,
     pub(super) stale: Vec<String>,
     pub(super) moves: Vec<String>,
+    /// By module, the students whose code asked for it.
+    pub(super) missing_modules: BTreeMap<String, Vec<String>>,
+    pub(super) lost: Option<Lost>,
     pub(super) upload: Option<Upload>,
 }
 
@@ -48,6 +54,18 @@ impl Summary {
         Ok(())
     }
 
+    fn modules(&self, f: &mut Formatter) -> fmt::Result {
+        let mut modules: Vec<_> = self.missing_modules.iter().collect();
+        modules.sort_by_key(|(_, students)| std::cmp::Reverse(students.len()));
+        let line = |(module, students): (&String, &Vec<String>)| match &students[1..] {
+            [] => format!("{module}: {}", students[0]),
+            others => format!("{module}: {} and {} more", students[0], others.len()),
+        };
+        let title = "Modules that were not found; install any that you allow, and grade again";
+        let lines: Vec<_> = modules.into_iter().map(line).collect();
+        self.list(f, title, &lines, "students/ID/feedback.txt")
+    }
+
     fn upload(&self, f: &mut Formatter, upload: &Upload) -> fmt::Result {
         let (count, file) = (upload.filled.count, self.path(gradebook::FILE));
         writeln!(f, "\nGrades filled in under \"{}\" in {file}: {count}", upload.heading)?;
@@ -58,12 +76,12 @@ impl Summary {
             }
             _ => {}
         }
-        for remarks in upload.filled.remarks.chunk_by(|a, b| a.kind == b.kind) {
-            let lines = remarks.iter().map(|remark| match &*remark.detail {
-                "" => who(&remark.id, &remark.name),
-                detail => format!("{}: {detail}", who(&remark.id, &remark.name)),
+        for notes in upload.filled.notes.chunk_by(|a, b| a.kind == b.kind) {
+            let lines = notes.iter().map(|note| match &*note.detail {
+                "" => who(&note.id, &note.name),
+                detail => format!("{}: {detail}", who(&note.id, &note.name)),
             });
-            let title = format!("Gradebook: {}", remarks[0].kind.label());
+            let title = format!("Gradebook: {}", notes[0].kind.label());
             self.list(f, &title, &lines.collect::<Vec<_>>(), gradebook::NOTES)?;
         }
         Ok(())
@@ -77,13 +95,17 @@ impl Display for Summary {
         writeln!(f, "Final marks: {done} of {}, in {}", self.students, self.path(grades))?;
         writeln!(f, "Report: {}", self.path(publish::INDEX))?;
         if self.waiting > 0 {
-            let (points, file) = ((self.unmarked * 100.0).round() / 100.0, self.path(marks::FILE));
+            let (points, file) = (round(self.unmarked), self.path(marks::FILE));
             writeln!(f, "Awaiting review: {}, with {points} points unmarked.", self.waiting)?;
             writeln!(f, "Fill in {file} and run the same command again.")?;
         }
         if self.not_graded > 0 {
             let file = self.path(publish::NOT_GRADED);
             writeln!(f, "Files not graded: {}, with the reasons in {file}", self.not_graded)?;
+        }
+        if let Some(Lost { marks, file }) = &self.lost {
+            let title = format!("Gone from {}, and kept in {}", marks::FILE, self.path(file));
+            self.list(f, &title, marks, file)?;
         }
         self.list(f, "Marks that moved", &self.moves, changes::FILE)?;
         let stale = "Changed since it was marked, so flagged and not counted";
@@ -93,6 +115,7 @@ impl Display for Summary {
         self.list(f, empty, &self.empty, grades)?;
         let absent = "Not in this download, and kept until you delete their folders";
         self.list(f, absent, &self.absent, grades)?;
+        self.modules(f)?;
         if let Some(upload) = &self.upload {
             self.upload(f, upload)?;
         }
