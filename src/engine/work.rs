@@ -2,7 +2,7 @@
 
 use super::Worker;
 use super::probe::Probed;
-use crate::hosts::Ready;
+use crate::hosts::{Ready, is_cpp_source};
 use crate::manifest::{Language, Manifest, Names, Relative, Task};
 use anyhow::{Result, anyhow};
 use faultmark_kit::protocol::{Binding, Setup};
@@ -11,8 +11,6 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-
-const CPP_ENDINGS: [&str; 5] = ["cpp", "cc", "cxx", "c++", "c"];
 
 pub struct Work {
     pub submission: Arc<Result<Submission, Refusal>>,
@@ -93,7 +91,7 @@ pub fn binding(
 
 /// The first source file of a C++ program.
 pub fn locate_program(submission: &Submission) -> Located<'_> {
-    let is_source = |file: &&File| CPP_ENDINGS.iter().any(|ending| has_ending(&file.path, ending));
+    let is_source = |file: &&File| is_cpp_source(file.path.as_ref());
     match (submission.files.iter().find(is_source), submission.withheld("main.cpp")) {
         (Some(file), _) => Located::At(file),
         (None, Some(skipped)) => {

@@ -6,6 +6,7 @@ pub mod python;
 mod ready;
 pub mod rust;
 
+pub use program::is_cpp_source;
 pub use ready::{FILES, Ready};
 
 use crate::assignment::Assignment;

@@ -3,6 +3,8 @@
 mod build;
 mod project;
 
+pub use project::is_cpp_source;
+
 use super::{Host, Prepared, Program, Source, limits};
 use crate::manifest::Allowance;
 use anyhow::Result;

@@ -40,8 +40,12 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extensions.contains(&&*lower(path.extension()))
 }
 
+pub fn is_cpp_source(path: &Path) -> bool {
+    has_extension(path, SOURCES)
+}
+
 fn is_code(path: &Path) -> bool {
-    has_extension(path, SOURCES) || has_extension(path, HEADERS)
+    is_cpp_source(path) || has_extension(path, HEADERS)
 }
 
 fn is_makefile(path: &Path) -> bool {
@@ -146,7 +150,7 @@ impl Project {
     }
 
     fn sources(&self) -> impl Iterator<Item = &(PathBuf, Vec<u8>)> {
-        self.files.iter().filter(|(path, _)| has_extension(path, SOURCES))
+        self.files.iter().filter(|(path, _)| is_cpp_source(path))
     }
 
     /// The files that define `main`, the likeliest first.
@@ -193,7 +197,7 @@ impl Project {
             }
             let belongs =
                 path == main || !mains.contains(&path) && (is_test(main) || !is_test(path));
-            if has_extension(path, SOURCES) && belongs && seen.insert(name(path)) {
+            if is_cpp_source(path) && belongs && seen.insert(name(path)) {
                 arguments.push(Path::new(".").join(path));
             }
         }
