@@ -28,7 +28,7 @@ pub fn seal_filter() -> Option<Vec<u8>> {
 pub struct Core;
 
 impl Core {
-    pub fn hold(_place: usize, _workers: usize) -> Core {
+    pub fn hold(_place: usize, _workers: usize, _is_brief: bool) -> Core {
         Core
     }
 

@@ -131,7 +131,8 @@ impl Engine {
     ) -> Result<()> {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         let jobs = self.options.jobs.unwrap_or_else(cores).min(most_useful).max(1);
-        let work = |place| work(&Worker { core: Core::hold(place, jobs), ..self.worker()? });
+        let core = |place| Core::hold(place, jobs, self.options.self_check);
+        let work = |place| work(&Worker { core: core(place), ..self.worker()? });
         thread::scope(|scope| {
             let start = |place| {
                 thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || work(place))
