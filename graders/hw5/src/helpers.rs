@@ -16,6 +16,21 @@ pub fn either(sets: [&[&str]; 2], mut check: impl FnMut(&[&str]) -> Checked) -> 
     check(sets[0]).or_else(|failure| check(sets[1]).map_err(|_| failure))
 }
 
+/// For checks that play thousands of turns. Each die from the reference is a round trip, so the
+/// student's own `rollDie` stays if it passes its checks.
+pub fn alone_or_helped(
+    subject: &mut Subject,
+    check: fn(&mut Subject, &[&str]) -> Checked,
+) -> Checked {
+    check(subject, &[]).or_else(|failure| {
+        let task = std::mem::replace(&mut subject.name, roll_die::ID);
+        let is_fair = crate::roll_die::GROUPS.iter().all(|(_, group)| group(subject).is_ok());
+        subject.name = task;
+        let replaced = if is_fair { &[die_to_keep::ID, is_yahtzee::ID] } else { OF_A_TURN };
+        check(subject, replaced).map_err(|_| failure)
+    })
+}
+
 /// The reference's answer to a call of a helper.
 pub fn reference(call: &Call, rng: &mut Rng) -> Answer {
     let named = call.kwargs.iter().map(|(_, value)| value);

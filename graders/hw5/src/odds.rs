@@ -1,6 +1,6 @@
 //! `yahtzeeOdds`
 
-use crate::helpers::{OF_A_TURN, call_with_reference, either, reference};
+use crate::helpers::{alone_or_helped, call_with_reference, either, reference};
 use crate::turn::{SAMPLES, SURE_TO_WIN, odds_of};
 use crate::{Check, expect_answer, finding, malformed_counts, tells_apart};
 use faultmark_kit::checks::{Checked, Subject, plausible};
@@ -98,7 +98,7 @@ fn ratio(subject: &mut Subject) -> Checked {
         return Err(subject.mismatch(PLANS[0].args(), "return the odds", answer));
     }
     if asked.is_empty() {
-        return either([&[], OF_A_TURN], |replaced| estimates_well(subject, replaced));
+        return alone_or_helped(subject, estimates_well);
     }
     follows_plans(subject).or_else(|failure| estimates_well(subject, &[]).map_err(|_| failure))
 }

@@ -1,6 +1,6 @@
 //! `gotAYahtzee`
 
-use crate::helpers::{OF_A_TURN, call_with_reference, either};
+use crate::helpers::{OF_A_TURN, alone_or_helped, call_with_reference, either};
 use crate::scripted_dice::{LONG, ORDERS, Order, SHORT, Script, Story};
 use crate::{Check, TELL_APART, expect_answer, finding, malformed_counts};
 use faultmark_kit::checks::{Checked, Subject, plausible, returned};
@@ -30,9 +30,7 @@ fn turn(subject: &mut Subject) -> Checked {
     let [reference, own] = SCRIPTED;
     match follows_stories(subject, reference) {
         Ok(true) => Ok(()),
-        Ok(false) => {
-            either([&[], reference], |replaced| wins_as_often_as_it_should(subject, replaced))
-        }
+        Ok(false) => alone_or_helped(subject, wins_as_often_as_it_should),
         Err(_) if matches!(follows_stories(subject, own), Ok(true)) => Ok(()),
         Err(failure) => Err(failure),
     }
