@@ -66,14 +66,15 @@ def median_wall(times: int, *command: str | Path, cwd: Path | None = None) -> fl
     return statistics.median(measure(*command, cwd=cwd).wall for _ in range(times))
 
 
-def make_class(size: int, folder: Path) -> None:
+def make_class(size: int, folder: Path, first_line: str = "") -> None:
     """Cycles through the samples, but for `endless`, whose cost is only its time limit."""
     samples = sorted(path for path in SAMPLES.iterdir() if path.name != "endless")
     for number, sample in zip(range(size), cycle(samples)):
         student = folder / f"s{number:05}-{sample.name}"
         student.mkdir(parents=True)
         for file in sample.glob("*.py"):
-            (student / file.name).write_text(f"STUDENT_NUMBER = {number}\n{file.read_text()}")
+            source = f"{first_line}STUDENT_NUMBER = {number}\n{file.read_text()}"
+            (student / file.name).write_text(source)
 
 
 def whole_class(binary: Path, work: Path, size: int, peer: Path | None) -> None:
@@ -87,6 +88,9 @@ def whole_class(binary: Path, work: Path, size: int, peer: Path | None) -> None:
     print(f"class of {size}: {ours.cpu:.2f} CPU s, {ours.wall:.2f} s")
     print(f"  students' tests on their own code, once: {floor:.2f} CPU s")
     print(f"  all else: {(ours.cpu - floor) / size:.2f} CPU s a student")
+    make_class(size, work / "forking", first_line="vars()\n")
+    forking = measure(binary, "grade", "hw5", work / "forking", "--out", work / "forked")
+    print(f"  with no run traceless: {forking.cpu:.2f} CPU s, {forking.wall:.2f} s")
     for mode in ("fork", "pytest") if peer else ():
         theirs = measure(sys.executable, str(peer), mode, students)
         ratios = f"{theirs.cpu / ours.cpu:.1f}x in CPU, {theirs.wall / ours.wall:.1f}x in wall time"

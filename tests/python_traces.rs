@@ -65,6 +65,8 @@ fn what_beginners_write_is_traceless() {
         ("import os", "with open(os.path.join(os.environ['HOME'], 'a'), 'w') as f: f.write('a')"),
         ("from collections import Counter", "print(f'{type(task())}', Counter([1]).most_common())"),
         ("import time\ndef main(): time.sleep(1)", "try: task()\nexcept ValueError as e: print(e)"),
+        ("class Game:\n    'Unused.'\n    def play(self, n=1): self.n = n", "task()"),
+        ("import sys\nwrite = sys.stdout.write", "task()"),
         ("def task(): return globals()", "assert sorted(task(), key=lambda x: -x)"),
     ] {
         assert!(is_traceless(before, body), "{before}\n{body}");
@@ -82,13 +84,24 @@ fn nothing_is_traceless_that_could_hold_what_outlasts_its_run() {
         ("import os as math", "math.sqrt(1)"),
         ("import unheard_of", "pass"),
         ("import __main__", "pass"),
+        ("import sys as __builtins__", "modules['seen'] = 1"),
+        ("import sys\n__builtins__ = sys", "modules['seen'] = 1"),
+        ("class __builtins__:\n    def __class_getitem__(cls, name): globals()", "anything"),
         ("from os import *", "write(3, b'')"),
         ("def unused():\n    from math import sqrt as eval", "eval('1')"),
         ("def helper(): globals()", "helper()"),
         ("def unused(early=globals()): pass", "pass"),
         ("@(lambda function: function())\ndef unused(): globals()", "pass"),
         ("def later(): yield", "later()"),
-        ("class Kept: pass", "pass"),
+        ("class Kept: pass", "Kept()"),
+        ("class Kept:\n    def f(): globals()\n    f()", "pass"),
+        ("class Kept:\n    def f(): globals()\n    def g(early=f()): pass", "pass"),
+        ("class Kept:\n    def __init_subclass__(cls): pass\nclass Sub(Kept): pass", "pass"),
+        ("class Kept(metaclass=print): pass", "pass"),
+        ("class Tests:\n    def testIt(self): globals()", "pass"),
+        ("import sys\nheld = sys.modules", "held.clear()"),
+        ("def helper(): globals()\nalias = helper", "alias()"),
+        ("import sys\ntask = held = sys.modules", "held.clear()"),
         ("", "type('Kept', (), {})"),
         ("", "type(*['Kept', (), {}]) == int"),
         ("", "kind = type(int)"),
@@ -120,6 +133,6 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before)";
         python.env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
         expect(0, &mut python).trim().parse().unwrap()
     };
-    let (shared, forked) = (page_faults(""), page_faults("class Kept: pass"));
+    let (shared, forked) = (page_faults(""), page_faults("vars()"));
     assert!(2 * shared < forked, "{shared} and {forked}");
 }

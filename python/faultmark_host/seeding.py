@@ -34,6 +34,8 @@ class _Run:
     on_reseed: Callable[[int], None] | None = None
     # Whether the shared generator was drawn on before the student seeded it again.
     drew = False
+    # Whether the shared generator is seeded only when it is drawn on, and whether that is to come.
+    is_lazy = is_unseeded = False
     # Stands in for the system's entropy, once something asks for that.
     entropy: _random.Random | None = None
 
@@ -46,6 +48,25 @@ def install() -> None:
     os.urandom = _module._urandom = _urandom
 
 
+def seed_lazily() -> None:
+    """Makes each draw dearer, and a call with none much cheaper. Call before loading any code."""
+
+    def seeding_first(function: Callable[..., Any]) -> Callable[..., Any]:
+        def draw(*args: Any, **kwargs: Any) -> Any:
+            if _Run.is_unseeded:
+                _Run.is_unseeded = False
+                _seed(_shared, _Run.seed)
+            return function(*args, **kwargs)
+
+        draw.__name__, draw.__module__ = function.__name__, "random"
+        return draw
+
+    _Run.is_lazy = True
+    for owner in (_shared, _module):
+        for name in ("getrandbits", "getstate", "random", "seed", "setstate"):
+            setattr(owner, name, seeding_first(getattr(owner, name)))
+
+
 def start(seed: int, on_reseed: Callable[[int], None] | None = None) -> None:
     """Seeds a run. With `on_reseed`, a student's own seed is mixed with this one, and reported."""
     _Run.on_reseed, _Run.entropy = on_reseed, None
@@ -56,8 +77,9 @@ def start(seed: int, on_reseed: Callable[[int], None] | None = None) -> None:
 
 def restart(seed: int) -> None:
     """Seeds the shared generator for one call."""
-    _Run.seed, _Run.drew = seed, False
-    _seed(_shared, seed)
+    _Run.seed, _Run.drew, _Run.is_unseeded = seed, False, _Run.is_lazy
+    if not _Run.is_lazy:
+        _seed(_shared, seed)
     dice.restart(dice.PATIENCE)
 
 
@@ -65,6 +87,8 @@ def used() -> bool:
     """Whether anything random may have happened since the last seeding."""
     if _Run.drew or _Run.entropy is not None:
         return True
+    if _Run.is_unseeded:
+        return False
     state = _state(_shared)
     return (state[0], state[-1]) != _UNTOUCHED
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from .. import process
+from .. import process, seeding
 from ..bridge import Channel
 from . import checking, serving
 from .catalogue import Catalogue, CourseError
@@ -15,6 +15,7 @@ from .discretion import DiscreetChannel
 
 def warm(setup: dict[str, Any]) -> Callable[[Channel, Any], None]:
     """Imports the reference and its variants, and returns what does a job."""
+    seeding.seed_lazily()
     problem: CourseError | None = None
     try:
         catalogue = Catalogue(setup)

@@ -14,6 +14,7 @@ from faultmark import checks, variants
 from faultmark.variants import Override
 
 from .. import failures, text
+from ..bridge import library
 from ..suites.sources import Folder
 from .targets import Target
 
@@ -83,6 +84,9 @@ class Catalogue:
         module = self.modules[task.module_name] = self.load(task.module_name, path)
         if not task.is_module and not callable(getattr(module, task.name, None)):
             raise self.error(path, None, f"define {task.name}, as the task {task.id} needs it")
+        # Python remembers the answers, so no run has to work them out.
+        for kind in [each for each in vars(module).values() if issubclass(type(each), type)]:
+            library.abstract_bases(kind)
 
     def _load_variants(self, path: str) -> None:
         name = os.path.basename(path).removesuffix(".py")

@@ -42,6 +42,7 @@ class Target:
             self._correct, self._is_constant = member, not callable(member)
             member = member if self._is_constant else self._wrapper()
         self.current = self._correct
+        self._signature = None if self._is_constant else _signature_of(self._correct)
         setattr(self._owner, self._key, member)
 
     def _wrapper(self) -> Function:
@@ -66,11 +67,10 @@ class Target:
         beneath, correct = self.current, self._correct
         # An override with no defaults of its own is given the reference's.
         has_defaults = getattr(override, "__defaults__", None)
-        try:
-            bind: Any = inspect.signature(correct).bind
-        except ValueError:
+        if self._signature is None:
             self.use(functools.partial(override, beneath))
             return
+        bind = self._signature.bind
 
         def changed(*args: Any, **kwargs: Any) -> Any:
             try:
@@ -94,3 +94,10 @@ class Target:
 
     def restore(self) -> None:
         self.use(self._correct)
+
+
+def _signature_of(function: Function) -> inspect.Signature | None:
+    try:
+        return inspect.signature(function)
+    except ValueError:
+        return None

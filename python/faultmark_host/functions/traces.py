@@ -180,20 +180,52 @@ def _imported(file: File) -> dict[str, set[str]]:
     return imported
 
 
+def _evaluated(node: Any) -> list[Any] | None:
+    """For a definition, the part that matters even if nothing uses it. Else None."""
+    kind = type(node)
+    if getattr(node, "decorator_list", None):
+        return None
+    if kind is _ast.FunctionDef:
+        return [node.args, node.returns]
+    if kind is _ast.ClassDef and not node.keywords:
+        # Other code in the body could call a method.
+        members = [
+            _evaluated(each) if type(each) is _ast.FunctionDef else None
+            for each in node.body
+            if type(each) is not _ast.Pass and not _is_docstring(each)
+        ]
+        return None if None in members else [node.bases, members]
+    if kind is _ast.Assign and all(type(target) is _ast.Name for target in node.targets):
+        source = node.value
+        while type(source) is _ast.Attribute:
+            source = source.value
+        return [] if type(source) is _ast.Name else None
+    return None
+
+
+def _is_docstring(node: Any) -> bool:
+    return type(node) is _ast.Expr and type(node.value) is _ast.Constant
+
+
 class Traces:
     """What the runs of one file can reach."""
 
     def __init__(self, file: File, skip: Container[str]) -> None:
         imported = _imported(file)
+        bound = set(imported).union(*(each.usage.binds for each in file.statements))
+        # Python itself uses such names. `__builtins__` decides what every other one means.
+        self._binds_special_name = any(name.startswith("__") for name in bound)
         self._top_level: list[_Piece] = []
-        self._bodies: dict[str, list[_Piece]] = {}
+        self._definitions: dict[str, list[_Piece]] = {}
         for statement in file.statements:
             node = statement.node
-            if type(node) is _ast.FunctionDef and not node.decorator_list:
-                self._top_level.append(_Piece([node.args, node.returns], imported))
-                self._bodies.setdefault(node.name, []).append(_Piece(parts(node), imported))
-            elif statement.id not in skip or statement.is_instant:
-                self._top_level.append(_Piece([node], imported))
+            evaluated, whole = _evaluated(node), _Piece([node], imported)
+            if evaluated is not None:
+                self._top_level.append(_Piece(evaluated, imported))
+                for name in statement.usage.binds | statement.methods:
+                    self._definitions.setdefault(name, []).append(whole)
+            elif statement.id not in skip:
+                self._top_level.append(whole)
 
     def are_none(self, called: Iterable[str], supplied: Container[str] = ()) -> bool:
         """For a run that loads the file and calls these functions, with the `supplied` replaced."""
@@ -202,13 +234,13 @@ class Traces:
             if names:
                 name = names.pop()
                 seen.add(name)
-                pieces += () if name in supplied else self._bodies.get(name, ())
+                pieces += () if name in supplied else self._definitions.get(name, ())
                 continue
             piece = pieces.pop()
             if not piece.is_harmless:
                 return False
             names = piece.names - seen
-        return True
+        return not self._binds_special_name
 
 
 def guard_open(on_trace: Callable[[], None]) -> None:
