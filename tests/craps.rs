@@ -246,6 +246,14 @@ fn code_is_compiled_without_a_makefile_that_does_not_work_here() {
 }
 
 #[test]
+fn sources_may_have_any_ending_that_the_compiler_knows() {
+    let sources = CODE.iter().filter(|file| file.ends_with(".cpp"));
+    let renamed =
+        sources.fold(project(), |project, file| project.moving(file, &file.replace(".cpp", ".cp")));
+    renamed.editing("Makefile", ".cpp", ".cp").fails("simulator", &[]);
+}
+
+#[test]
 fn deliverables_that_cannot_be_read_go_to_a_person() {
     let scanned = project().without("runs.txt").with("screenshot.png", b"\x89PNG\0");
     scanned.moving("report.txt", "README.md").fails("files", &["sample-runs?", "report?"]);

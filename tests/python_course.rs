@@ -4,7 +4,9 @@ mod common;
 #[path = "common/python.rs"]
 mod python;
 
-use common::{check, copy_tree, expect, faultmark, folder, read, repo, task, unexposed, write};
+use common::{
+    check, copy_tree, expect, faultmark, folder, grade, read, repo, task, unexposed, write,
+};
 use python::failed_groups;
 use std::path::PathBuf;
 use tempfile::TempDir;
@@ -91,6 +93,33 @@ fn checks_supply_helpers_script_them_and_weigh_distributions() {
     assert_eq!(failures(code.into()), ["", ""]);
     assert_eq!(failures(code.replace("(1, 6)", "(1, 5)")), ["fair", ""]);
     assert_eq!(failures(code.replace("roll() + roll()", "2 * roll()")), ["", "sums scripted"]);
+}
+
+#[test]
+fn every_way_of_drawing_follows_the_runs_seed_and_counts_as_chance() {
+    let manifest = "format = 1\nname = 'coin'\ncatalogue = 'python'\n[[task]]\nid = 'toss'\n\
+        points.test = 1\npython = { file = 'coin.py', test = 'test_toss' }";
+    // One run, as for a fault with no chance in it, would call this caught under some seeds.
+    let rare = "import random\nfrom faultmark import fault\n@fault('toss', 'Rare.')\n\
+        def rare(toss): return -1 if toss() % 5 == 0 else toss()";
+    let test = "def toss(): pass\ndef test_toss():\n assert toss() >= 0";
+    let class = folder(&[("student/coin.py", test)]);
+    for draw in ["random.getrandbits(30)", "int(random.random() * 1e9)", "random.randrange(10**9)"]
+    {
+        let reference = format!("import random\ndef toss(): return {draw}");
+        let course = folder(&[
+            ("graders/coin.toml", manifest),
+            ("reference/coin.py", &reference),
+            ("faulty/coin.py", rare),
+        ]);
+        let replayed = |seed| {
+            let out = grade(course.path().join("graders/coin.toml"), &class, &["--seed", seed]);
+            expect(0, faultmark().arg("replay").arg(out.path()).args(["student", "toss", "rare"]))
+        };
+        let said = replayed("1");
+        assert!(said.contains("Run 4 on rare") && said.contains("rare missed"), "{said}");
+        assert!(said == replayed("1") && said != replayed("2"), "{said}");
+    }
 }
 
 #[test]

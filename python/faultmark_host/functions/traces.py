@@ -1,7 +1,7 @@
 """Proves from its syntax that code leaves no trace in its process, which can then do the next run.
 
-Such code sets no attribute, makes no class or generator function, and never holds a module, a frame
-or a class other than the built-in ones. So all that it can change is what it made itself. Whatever
+Such code sets no attribute, uses no class or generator function of its own, and never holds a
+module, a frame or a library's class. So all that it can change is what it made itself. Whatever
 the lists here do not name gets a fresh process for each run, and the same verdict.
 """
 
