@@ -58,7 +58,6 @@ _CALLABLE = {"open"} | {
         "random": f"Random {_RANDOM}",
         "sys": "exit",
         "sys.stdout": "flush write",
-        "time": "perf_counter time",
     }.items()
     for name in names.split()
 }
