@@ -146,6 +146,16 @@ fn a_call_for_too_many_trials_is_named() {
 }
 
 #[test]
+fn a_die_that_hangs_does_not_cost_the_odds_that_roll_it() {
+    let parts = ["model/hw5-solo.py", "variations/own-turns-on-a-broken-die.py"];
+    let code = parts.map(|part| read(repo("fixtures/hw5").join(part))).join("\n");
+    let work = folder(&[("hw5-solo.py", code + "\ndef rollDie():\n    while True: pass\n")]);
+    let result = check("hw5", work, &["yahtzeeOdds"]);
+    let ratio = &task(&result, "yahtzeeOdds")["checks"][0];
+    assert!(ratio["name"] == "ratio" && ratio["failure"].is_null(), "{ratio:#}");
+}
+
+#[test]
 fn files_named_like_libraries_do_not_break_the_host() {
     let class = tempfile::tempdir().unwrap();
     hand_in(&class, "shadow", &two_tasks());

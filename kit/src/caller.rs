@@ -15,11 +15,13 @@ pub struct Caller<'a> {
     channel: &'a mut Channel,
     /// Whether any call ended in a value that could not cross.
     pub(crate) uncrossed: bool,
+    /// Whether the callee hung or died in any call.
+    pub has_stopped: bool,
 }
 
 impl<'a> Caller<'a> {
     pub fn new(channel: &'a mut Channel) -> Self {
-        Caller { channel, uncrossed: false }
+        Caller { channel, uncrossed: false, has_stopped: false }
     }
 
     /// Makes a call. `helpers` answers the callee's calls to those in `call.replaced`.
@@ -38,6 +40,7 @@ impl<'a> Caller<'a> {
                 Message::Reply(reply) => {
                     self.uncrossed |=
                         reply.raised.as_ref().is_some_and(|it| it.class == CANNOT_CROSS);
+                    self.has_stopped |= reply.raised.as_deref().is_some_and(Raised::is_stopped);
                     return Ok(reply);
                 }
                 Message::Call(callback) => {

@@ -23,12 +23,18 @@ pub fn alone_or_helped(
     check: fn(&mut Subject, &[&str]) -> Checked,
 ) -> Checked {
     check(subject, &[]).or_else(|failure| {
-        let task = std::mem::replace(&mut subject.name, roll_die::ID);
-        let is_fair = crate::roll_die::GROUPS.iter().all(|(_, group)| group(subject).is_ok());
-        subject.name = task;
+        // A die that hangs again would use up the restarts that the second try needs.
+        let is_fair = !subject.caller.has_stopped && has_fair_die(subject);
         let replaced = if is_fair { &[die_to_keep::ID, is_yahtzee::ID] } else { OF_A_TURN };
         check(subject, replaced).map_err(|_| failure)
     })
+}
+
+fn has_fair_die(subject: &mut Subject) -> bool {
+    let task = std::mem::replace(&mut subject.name, roll_die::ID);
+    let is_fair = crate::roll_die::GROUPS.iter().all(|(_, group)| group(subject).is_ok());
+    subject.name = task;
+    is_fair
 }
 
 /// The reference's answer to a call of a helper.
