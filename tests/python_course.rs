@@ -162,6 +162,20 @@ fn a_functions_test_that_fails_only_in_two_processes_goes_to_review() {
 }
 
 #[test]
+fn only_the_disassembler_itself_rules_out_a_review() {
+    let (course, manifest) = template(&[]);
+    let model = read(course.path().join("fixtures/example/model/homework.py"));
+    for (line, verdict) in [("from math import dist", "needs-review"), ("import dis", "invalid")] {
+        let test = format!(
+            "\n{line}\ndef test_median():\n from unittest import mock\n\
+             \x20with mock.patch('statistics.median', return_value=7):\n  assert median([1]) == 7\n"
+        );
+        let work = folder(&[("homework.py", model.clone() + &test)]);
+        assert_eq!(task(&check(&manifest, work, &["median"]), "median")["test"], verdict, "{line}");
+    }
+}
+
+#[test]
 fn a_test_that_reads_the_code_is_invalid_and_not_for_review() {
     let (course, manifest) = template(&[]);
     let model = read(course.path().join("fixtures/example/model/homework.py"));

@@ -1,28 +1,25 @@
 //! Finds the rejected tests that may have failed only because a run has two processes.
 
 use super::suite::{Subject, Suite};
-use super::work::mentions;
+use super::work::searchable;
 use crate::result::{TestResult, Validity};
 use crate::run::Target;
 use anyhow::Result;
 use faultmark_kit::protocol::Cause;
 use faultmark_lms::File;
+use regex::Regex;
+use std::sync::LazyLock;
 
 /// Where chance is involved, a test is tried under this many seeds, and one of them may disagree.
 const SEEDS: u32 = 4;
 /// How the Python host refuses a private name, which no test may rely on.
 const PRIVATE: &str = "only public ones can be used";
 /// A file with one of these reads code, which is just what two processes are there to prevent.
-const INSPECTION: [&str; 8] = [
-    "getsource",
-    "__code__",
-    "__closure__",
-    "__globals__",
-    "_getframe",
-    "__traceback__",
-    "import dis",
-    "from dis ",
-];
+static INSPECTION: LazyLock<Regex> = LazyLock::new(|| {
+    let words =
+        r"getsource|__(code|closure|globals|traceback)__|_getframe|(import|from) dis(?-u:\b)";
+    Regex::new(words).expect("the pattern is valid")
+});
 
 /// Sends to review each test that passes the student's code in one process and fails the same code in two.
 pub fn excuse(
@@ -31,7 +28,7 @@ pub fn excuse(
     own_code: &Target,
     tests: &mut [TestResult],
 ) -> Result<()> {
-    if INSPECTION.iter().any(|word| mentions(file, word)) {
+    if INSPECTION.is_match(&searchable(file)) {
         return Ok(());
     }
     let is_suspect = |test: &&mut TestResult| {

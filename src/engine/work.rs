@@ -133,8 +133,12 @@ pub fn locate<'a>(submission: &'a Submission, wanted: &str, word: Option<&str>) 
 }
 
 pub fn mentions(file: &File, word: &str) -> bool {
-    // Dropping the zero bytes is enough to find an ASCII name in UTF-16.
-    String::from_utf8_lossy(&file.bytes).replace('\0', "").contains(word)
+    searchable(file).contains(word)
+}
+
+/// Dropping the zero bytes is enough to find an ASCII name in UTF-16.
+pub fn searchable(file: &File) -> String {
+    String::from_utf8_lossy(&file.bytes).replace('\0', "")
 }
 
 fn has_ending(path: &str, ending: &str) -> bool {
