@@ -117,7 +117,7 @@ impl Callee {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.functions.iter().any(|(known, _)| *known == name)
+        find(&self.functions, name).is_some()
     }
 
     /// Only a call that replaces helpers needs a channel.
@@ -126,7 +126,7 @@ impl Callee {
             self.rng = seeded(seed);
         }
         let functions = self.functions.clone();
-        let Some((_, function)) = functions.iter().find(|(name, _)| *name == call.name) else {
+        let Some(function) = find(&functions, &call.name) else {
             return Err(Raised::new("NameError", format!("there is no function {}", call.name)))
                 .into();
         };
@@ -155,7 +155,7 @@ impl Callee {
         let started = Instant::now();
         let mut returns = Returns::default();
         let functions = self.functions.clone();
-        let Some((_, function)) = functions.iter().find(|(name, _)| *name == batch.name) else {
+        let Some(function) = find(&functions, &batch.name) else {
             return returns;
         };
         let mut call = self.invocation(None, &[]);
@@ -180,6 +180,10 @@ impl Callee {
         }
         returns
     }
+}
+
+fn find<'a>(functions: &'a [(&str, Function)], name: &str) -> Option<&'a Function> {
+    functions.iter().find(|(known, _)| *known == name).map(|(_, function)| function)
 }
 
 /// The text that a panic was raised with.

@@ -45,7 +45,7 @@ def main() -> None:
     pending = ["graders/conftest.py"]
     for task in map(Task, request["bindings"]):
         pending += [f"{top}/{task.module_name}.py" for top in ("reference", "faulty")]
-        pending.append(f"graders/checks_{task.id.replace('-', '_')}.py")
+        pending.append(task.checks_file)
     # Only what these import goes in, as the folder may hold next week's solutions too.
     kit: dict[str, str] = {}
     while pending:

@@ -7,7 +7,7 @@ use crate::manifest::{Catalogue, Language, Manifest, Task};
 use crate::run::{Event, Plan, Recording, Run, Site, Target};
 use anyhow::{Context, Result, bail, ensure};
 use faultmark_confine::Sandbox;
-use faultmark_kit::protocol::{Entry, Job, Setup, TaskEntry, Variant};
+use faultmark_kit::protocol::{Binding, Entry, Job, Setup, TaskEntry, Variant};
 use faultmark_lms::Submission;
 use std::collections::HashSet;
 use std::path::Path;
@@ -45,6 +45,15 @@ pub fn open(
     Ok((course, catalogue))
 }
 
+/// The tasks as the staff's code knows them: by their names in `language`, where they have any.
+pub fn course_bindings(manifest: &Manifest, language: Language) -> Vec<Binding> {
+    let bindings = manifest.tasks.iter().filter_map(|task| {
+        let (_, names) = task.languages().min_by_key(|(spoken, _)| *spoken != language)?;
+        Some(binding(manifest, task, names, |wanted| Some(wanted.into())))
+    });
+    bindings.collect()
+}
+
 fn load(
     assignment: &Assignment,
     sandbox: &Sandbox,
@@ -53,11 +62,8 @@ fn load(
     let manifest = &assignment.manifest;
     let language =
         if manifest.catalogue == Catalogue::Rust { Language::Rust } else { Language::Python };
-    let bindings = manifest.tasks.iter().filter_map(|task| {
-        let (_, names) = task.languages().min_by_key(|(spoken, _)| *spoken != language)?;
-        Some(binding(manifest, task, names, |wanted| Some(wanted.into())))
-    });
-    let setup = Setup { course: true, bindings: bindings.collect(), ..Setup::default() };
+    let setup =
+        Setup { course: true, bindings: course_bindings(manifest, language), ..Setup::default() };
     // The reference opens whatever path a test names, so it gets no more than it may need.
     let code = submission_of(
         assignment.files.iter().filter(|(path, _)| !assignment.is_staff_fixture(path)),

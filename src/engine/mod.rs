@@ -14,6 +14,7 @@ mod validate;
 mod work;
 
 pub use checks::Checked;
+pub use course::course_bindings;
 pub use schedule::Entrant;
 pub use suite::Attempt;
 

@@ -3,14 +3,13 @@
 mod rust;
 
 use crate::assignment::{Assignment, TERM_FILE, Term, is_code};
-use crate::engine::{Engine, Options};
+use crate::engine::{Engine, Options, course_bindings};
 use crate::files::{self, Files};
 use crate::hosts::python::Python;
 use crate::manifest::{Catalogue, Language};
 use crate::regen::seed_of;
 use crate::result::label;
 use anyhow::{Context, Result, bail};
-use faultmark_kit::protocol::Binding;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -75,20 +74,10 @@ fn python_code(
 ) -> Result<Files> {
     let folder = tempfile::tempdir_in(scratch)?;
     files::write(folder.path(), &assignment.files)?;
-    let bindings = assignment.manifest.tasks.iter().filter_map(|task| {
-        let (_, names) = task.languages().next()?;
-        Some(Binding {
-            task: task.id().into(),
-            name: task.name_in(names).into(),
-            is_module: names.module.is_some(),
-            file: names.file.as_ref().map(|file| file.0.clone()),
-            ..Binding::default()
-        })
-    });
     let request = serde_json::json!({
         "folder": folder.path(),
         "held_back": held_back,
-        "bindings": bindings.collect::<Vec<_>>(),
+        "bindings": course_bindings(&assignment.manifest, Language::Python),
     });
     let answer = Python::new(true).run_module(
         "faultmark_host.packing",

@@ -31,6 +31,7 @@ class Task:
         self.helpers: list[str] = binding["helpers"]
         stem = os.path.splitext(os.path.basename(binding["file"] or self.id))[0]
         self.module_name = self.name if self.is_module else stem.replace("-", "_")
+        self.checks_file = f"graders/checks_{self.id.replace('-', '_')}.py"
         self.overrides: dict[str, tuple[Override, Target]] = {}
 
     def describe(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class Checks:
                     raise catalogue.error(path, None, str(missing)) from None
 
     def _path(self, task: Task) -> str | None:
-        path = f"{self._folder.path}graders/checks_{task.id.replace('-', '_')}.py"
+        path = self._folder.path + task.checks_file
         return path if os.path.isfile(path) else None
 
     def groups(self, task: Task) -> list[str]:

@@ -57,15 +57,12 @@ class Proxy:
 
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         caller = self._caller
-        if caller.step:
-            caller.before_task()
+        caller.before_task()
         own = caller.defined.get(self.name)
         if self._signature is None or self._signature.function is not own:
             self._signature = Signature(own)
         with caller.lock:
-            if kwargs or self._signature.has_defaults:
-                return self._signature.call(self._send, args, kwargs)
-            return self._send(args, kwargs)
+            return self._signature.call(self._send, args, kwargs)
 
     def _send(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         caller, replacements = self._caller, {}

@@ -24,13 +24,12 @@ class Signature:
             self._names = self._names[1:]
         defaults = getattr(function, "__defaults__", None) or ()
         self._defaults = dict(zip(self._names[::-1], defaults[::-1]))
-        self.has_defaults = bool(self._defaults)
         self._options = getattr(function, "__kwdefaults__", None) or {}
         self._refused: set[tuple[object, ...]] = set()
 
     def call(self, send: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Tries the call as written, then with fewer or more of the optional arguments."""
-        if not (kwargs or self.has_defaults):
+        if not (kwargs or self._defaults):
             return send(args, kwargs)
         forms = self._forms(args, kwargs)
         forms.sort(key=lambda form: _shape(form) in self._refused)
